@@ -1,0 +1,135 @@
+"""The two stores, behind one interface: a URL for icelatch, and SQL for looking behind it."""
+
+import contextlib
+import getpass
+import itertools
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pymysql
+
+from support.icelatch import run_icelatch
+from support.process import end_process, free_port, wait_until
+
+USER = "icelatch"
+PASSWORD = "test-password"
+
+
+def find_program(name):
+    found = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
+    assert found, f"{name} is not installed; scripts/test installs it"
+    return found
+
+
+class MariaDb:
+    """A private server on loopback. ICELATCH_TEST_MYSQLD names MySQL's mysqld to use instead."""
+
+    def __init__(self, *options):
+        self.mysqld = os.environ.get("ICELATCH_TEST_MYSQLD")
+        self.folder = Path(tempfile.mkdtemp(prefix="icelatch-db-"))
+        self.port = free_port()
+        self.options = options
+        self.numbers = itertools.count(1)
+        self.common = ["--no-defaults", f"--datadir={self.folder}/data"]
+        self.common += [f"--user={getpass.getuser()}"]
+        self.install()
+        self.start()
+        self.sql(f"CREATE USER {USER}@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'")
+        self.sql(f"GRANT ALL ON *.* TO {USER}@'127.0.0.1'")
+
+    def install(self):
+        if self.mysqld:
+            command = [self.mysqld, *self.common, "--initialize-insecure"]
+        else:
+            command = [find_program("mariadb-install-db"), *self.common, "--skip-test-db"]
+            command += ["--auth-root-authentication-method=normal"]
+        subprocess.run(command, check=True, capture_output=True)
+
+    def start(self):
+        command = [self.mysqld or find_program("mariadbd"), *self.common]
+        command += ["--bind-address=127.0.0.1", f"--port={self.port}", "--skip-name-resolve"]
+        command += [f"--socket={self.folder}/socket", "--max-connections=500", *self.options]
+        command += ["--mysqlx=OFF", "--skip-log-bin"] if self.mysqld else []
+        with open(self.folder / "log", "ab") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        wait_until(self.answers, "the database to start", timeout=120, interval=0.05)
+
+    def answers(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        with contextlib.suppress(pymysql.OperationalError):
+            return self.sql("SELECT 1")
+
+    def connect(self, database=None):
+        return pymysql.connect(
+            unix_socket=str(self.folder / "socket"),
+            user="root",
+            database=database,
+            charset="utf8mb4",
+            autocommit=True,
+            init_command="SET sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES'",
+        )
+
+    def sql(self, statement, *values, database=None):
+        """Run one statement as root, with ? for each value, and return its rows."""
+        with self.connect(database) as connection, connection.cursor() as cursor:
+            cursor.execute(statement.replace("%", "%%").replace("?", "%s"), values)
+            return list(cursor.fetchall())
+
+    def new_store(self, layout="4.0"):
+        """A new database with Hive's tables, or an empty one if layout is None."""
+        name = f"metastore{next(self.numbers)}"
+        self.sql(f"CREATE DATABASE {name}")
+        return initialised(MysqlStore(self, name), layout)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        end_process(self.process)
+        shutil.rmtree(self.folder)
+
+
+class MysqlStore:
+    kind = "mysql"
+
+    def __init__(self, server, name):
+        self.server = server
+        self.name = name
+        self.url = self.url_through(server.port)
+
+    def url_through(self, port):
+        return f"mysql://{USER}:{PASSWORD}@127.0.0.1:{port}/{self.name}"
+
+    def sql(self, statement, *values):
+        return self.server.sql(statement, *values, database=self.name)
+
+
+class SqliteStore:
+    kind = "sqlite"
+
+    def __init__(self, path):
+        self.path = path
+        self.url = f"sqlite:{path}"
+
+    def sql(self, statement, *values):
+        with contextlib.closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
+            return connection.execute(statement, values).fetchall()
+
+
+def new_sqlite_store(folder, layout="4.0"):
+    return initialised(SqliteStore(Path(folder) / "metastore.db"), layout)
+
+
+def initialised(store, layout):
+    if layout:
+        result = run_icelatch("schema", "init", "--store", store.url, "--layout", layout)
+        assert result.returncode == 0, result.stderr
+    return store
