@@ -552,69 +552,70 @@ service Metastore {
   i64 aliveSince()
 
   // Databases
-  void create_database(1: Database database)
+  void create_database(1: required Database database)
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta)
-  void create_database_req(1: CreateDatabaseRequest request)
+  void create_database_req(1: required CreateDatabaseRequest request)
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta)
   Database get_database(1: string name)
     throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
-  Database get_database_req(1: GetDatabaseRequest request)
+  Database get_database_req(1: required GetDatabaseRequest request)
     throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
   list<string> get_databases(1: string pattern)
     throws (1: MetaException meta)
   list<string> get_all_databases()
     throws (1: MetaException meta)
-  void alter_database(1: string db_name, 2: Database database)
+  void alter_database(1: string db_name, 2: required Database database)
     throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
-  void alter_database_req(1: AlterDatabaseRequest request)
+  void alter_database_req(1: required AlterDatabaseRequest request)
     throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
   void drop_database(1: string name, 2: bool delete_data, 3: bool cascade)
     throws (1: NoSuchObjectException no_such_object,
       2: InvalidOperationException invalid_operation, 3: MetaException meta)
-  void drop_database_req(1: DropDatabaseRequest request)
+  void drop_database_req(1: required DropDatabaseRequest request)
     throws (1: NoSuchObjectException no_such_object,
       2: InvalidOperationException invalid_operation, 3: MetaException meta)
 
   // Changing tables
-  void create_table(1: Table table)
+  void create_table(1: required Table table)
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta, 4: NoSuchObjectException no_such_object)
-  void create_table_with_environment_context(1: Table table, 2: EnvironmentContext context)
+  void create_table_with_environment_context(1: required Table table,
+      2: EnvironmentContext context)
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta, 4: NoSuchObjectException no_such_object)
-  void create_table_req(1: CreateTableRequest request)
+  void create_table_req(1: required CreateTableRequest request)
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta, 4: NoSuchObjectException no_such_object)
-  Table translate_table_dryrun(1: CreateTableRequest request)
+  Table translate_table_dryrun(1: required CreateTableRequest request)
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta, 4: NoSuchObjectException no_such_object)
-  void alter_table(1: string db_name, 2: string table_name, 3: Table table)
+  void alter_table(1: string db_name, 2: string table_name, 3: required Table table)
     throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
-  void alter_table_with_cascade(1: string db_name, 2: string table_name, 3: Table table,
+  void alter_table_with_cascade(1: string db_name, 2: string table_name, 3: required Table table,
       4: bool cascade)
     throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
   void alter_table_with_environment_context(1: string db_name, 2: string table_name,
-      3: Table table, 4: EnvironmentContext context)
+      3: required Table table, 4: EnvironmentContext context)
     throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
-  AlterTableResponse alter_table_req(1: AlterTableRequest request)
+  AlterTableResponse alter_table_req(1: required AlterTableRequest request)
     throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
   void drop_table(1: string db_name, 2: string name, 3: bool delete_data)
     throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
   void drop_table_with_environment_context(1: string db_name, 2: string name, 3: bool delete_data,
       4: EnvironmentContext context)
     throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
-  void drop_table_req(1: DropTableRequest request)
+  void drop_table_req(1: required DropTableRequest request)
     throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
 
   // Reading tables
   Table get_table(1: string db_name, 2: string table_name)
     throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
-  GetTableResult get_table_req(1: GetTableRequest request)
+  GetTableResult get_table_req(1: required GetTableRequest request)
     throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
   list<Table> get_table_objects_by_name(1: string db_name, 2: list<string> table_names)
-  GetTablesResult get_table_objects_by_name_req(1: GetTablesRequest request)
+  GetTablesResult get_table_objects_by_name_req(1: required GetTablesRequest request)
     throws (1: MetaException meta, 2: InvalidOperationException invalid_operation,
       3: UnknownDBException unknown_db)
   list<string> get_tables(1: string db_name, 2: string pattern)
@@ -637,7 +638,7 @@ service Metastore {
       3: EnvironmentContext context)
     throws (1: MetaException meta, 2: UnknownTableException unknown_table,
       3: UnknownDBException unknown_db)
-  GetFieldsResponse get_fields_req(1: GetFieldsRequest request)
+  GetFieldsResponse get_fields_req(1: required GetFieldsRequest request)
     throws (1: MetaException meta, 2: UnknownTableException unknown_table,
       3: UnknownDBException unknown_db)
   list<FieldSchema> get_schema(1: string db_name, 2: string table_name)
@@ -647,22 +648,22 @@ service Metastore {
       3: EnvironmentContext context)
     throws (1: MetaException meta, 2: UnknownTableException unknown_table,
       3: UnknownDBException unknown_db)
-  GetSchemaResponse get_schema_req(1: GetSchemaRequest request)
+  GetSchemaResponse get_schema_req(1: required GetSchemaRequest request)
     throws (1: MetaException meta, 2: UnknownTableException unknown_table,
       3: UnknownDBException unknown_db)
 
   // Locks
-  LockResponse lock(1: LockRequest request)
+  LockResponse lock(1: required LockRequest request)
     throws (1: NoSuchTxnException no_such_txn, 2: TxnAbortedException txn_aborted)
-  LockResponse check_lock(1: CheckLockRequest request)
+  LockResponse check_lock(1: required CheckLockRequest request)
     throws (1: NoSuchTxnException no_such_txn, 2: TxnAbortedException txn_aborted,
       3: NoSuchLockException no_such_lock)
-  void unlock(1: UnlockRequest request)
+  void unlock(1: required UnlockRequest request)
     throws (1: NoSuchLockException no_such_lock, 2: TxnOpenException txn_open)
-  void heartbeat(1: HeartbeatRequest request)
+  void heartbeat(1: required HeartbeatRequest request)
     throws (1: NoSuchLockException no_such_lock, 2: NoSuchTxnException no_such_txn,
       3: TxnAbortedException txn_aborted)
-  ShowLocksResponse show_locks(1: ShowLocksRequest request)
+  ShowLocksResponse show_locks(1: required ShowLocksRequest request)
 
   // Functions
   GetAllFunctionsResponse get_all_functions()
