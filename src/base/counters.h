@@ -1,0 +1,18 @@
+/* What this node has done since it started. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+  COUNTER_COMMITS,
+  COUNTER_CONFLICTS,
+  COUNTER_CONFLICTS_ACCEPTED,
+  COUNTER_RESENDS,
+  COUNTER_OUTSIDE_MOVES,
+  COUNTER_LOCKS_EXPIRED,
+  COUNTER_STATEMENTS,
+  COUNTER_COUNT,
+} Counter;
+
+void counter_increment(Counter counter);
+guint64 counter_value(Counter counter);

@@ -1,0 +1,15 @@
+/* One line for each event, on standard error. Clients' text cannot break a line or forge one. */
+#pragma once
+
+#include <glib.h>
+
+/* An announcement is information that scripts wait for, so no setting hides it. */
+typedef enum { LEVEL_DEBUG, LEVEL_INFO, LEVEL_WARNING, LEVEL_ERROR, LEVEL_ANNOUNCEMENT } LogLevel;
+
+void log_write(LogLevel level, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#define log_debug(...) log_write(LEVEL_DEBUG, __VA_ARGS__)
+#define log_info(...) log_write(LEVEL_INFO, __VA_ARGS__)
+#define log_warning(...) log_write(LEVEL_WARNING, __VA_ARGS__)
+#define log_error(...) log_write(LEVEL_ERROR, __VA_ARGS__)
+#define log_announce(...) log_write(LEVEL_ANNOUNCEMENT, __VA_ARGS__)

@@ -1,0 +1,62 @@
+/* The settings, declared once in settings.c. etc/icelatch.conf says what each one means. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum { GUARD_ENFORCE, GUARD_WARN } GuardMode;
+
+/* Durations are milliseconds, with 0 for "off". Sizes are bytes. Unset text is NULL. */
+typedef struct {
+  char *listen;
+  gint64 janitor_interval;
+
+  char *store_url;
+  char *store_password;
+  gint64 pool_size;
+  gint64 store_timeout;
+
+  char *warehouse_root;
+  char *warehouse_external_root;
+
+  gint64 commit_lease;
+  gint64 lock_timeout;
+  gint64 lock_hold;
+
+  gint64 guard;
+  gint64 history_max_age;
+  gint64 history_max_count;
+
+  gint64 check_column_types;
+
+  gint64 max_message_size;
+  gint64 max_nesting;
+  gint64 max_elements;
+  gint64 max_request_memory;
+  gint64 max_connections;
+  gint64 max_request_time;
+  gint64 max_idle_time;
+  gint64 max_filter_depth;
+  gint64 max_pattern_cost;
+
+  gint64 log_level;
+} Settings;
+
+/* The settings in force. The result stays valid until the program ends. */
+const Settings *settings(void);
+
+/* Takes ownership, and puts these in force. */
+void settings_install(Settings *replacement);
+
+/* A new set, at its defaults. */
+Settings *settings_new(void);
+void settings_free(Settings *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/* Sets SECTION.KEY from its text. */
+gboolean settings_set(Settings *self, const char *name, const char *value, GError **error);
+
+/* Sets one SECTION.KEY=VALUE. */
+gboolean settings_assign(Settings *self, const char *assignment, GError **error);
+
+/* Reads "250ms", "3s", "5m", "2h" or "30d". A bare number counts in `bare_unit` milliseconds. */
+gboolean settings_parse_duration(const char *text, gint64 bare_unit, gint64 *milliseconds);

@@ -1,0 +1,34 @@
+#include "wire/budget.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+
+#include <stdatomic.h>
+
+/* Ordinary requests fit in the allowance, so large ones cannot crowd them out. */
+enum { ALLOWANCE = 128 * 1024, RESERVATION_STEP = 64 * 1024 };
+
+static atomic_size_t reserved_by_all;
+
+gboolean wire_budget_charge(WireBudget *self, gsize bytes, GError **error) {
+  self->used += bytes;
+  if (self->used <= ALLOWANCE + self->reserved)
+    return TRUE;
+  gsize more = self->used - ALLOWANCE - self->reserved + RESERVATION_STEP;
+  gint64 limit = settings()->max_request_memory;
+  if (atomic_fetch_add(&reserved_by_all, more) + more > (gsize)limit) {
+    atomic_fetch_sub(&reserved_by_all, more);
+    return fail(error, ERROR_LIMIT,
+                "The requests in progress would need more than %" G_GINT64_FORMAT
+                " bytes of memory (limits.request-memory)",
+                limit);
+  }
+  self->reserved += more;
+  return TRUE;
+}
+
+void wire_budget_release(WireBudget *self) {
+  if (self->reserved > 0)
+    atomic_fetch_sub(&reserved_by_all, self->reserved);
+  *self = (WireBudget){0};
+}

@@ -1,0 +1,14 @@
+/* The memory that all requests in progress may hold between them (limits.request-memory). */
+#pragma once
+
+#include <glib.h>
+
+/* One request's share. Starts zeroed. */
+typedef struct {
+  gsize used;
+  gsize reserved;
+} WireBudget;
+
+gboolean wire_budget_charge(WireBudget *self, gsize bytes, GError **error);
+void wire_budget_release(WireBudget *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WireBudget, wire_budget_release)

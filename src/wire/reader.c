@@ -1,0 +1,257 @@
+#include "wire/reader.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "wire/protocol.h"
+
+enum { SMALL_BUFFER = 4096, KEPT_BUFFER = 16 * 1024, LARGEST_MESSAGE = 1 << 30, DEEPEST = 500 };
+
+static const guint32 version_mask = 0xffff0000;
+static const guint32 version_1 = 0x80010000;
+
+struct WireReader {
+  WireChannel *channel;
+  gint64 reply_timeout;
+  WireBudget budget;
+
+  guint8 *buffer;
+  gsize capacity;
+  gsize filled;
+  gsize position;
+
+  /* Of the message being read. */
+  gsize end;
+  gboolean framed;
+  gint64 elements_left;
+  gint64 deadline;
+};
+
+WireReader *wire_reader_new_for_requests(WireChannel *channel) {
+  return wire_reader_new_for_replies(channel, 0);
+}
+
+WireReader *wire_reader_new_for_replies(WireChannel *channel, gint64 timeout_milliseconds) {
+  WireReader *self = g_new0(WireReader, 1);
+  self->channel = channel;
+  self->reply_timeout = timeout_milliseconds;
+  return self;
+}
+
+void wire_reader_free(WireReader *self) {
+  wire_budget_release(&self->budget);
+  g_free(self->buffer);
+  g_free(self);
+}
+
+static gboolean reads_requests(const WireReader *self) {
+  return self->reply_timeout == 0;
+}
+
+static gboolean grow(WireReader *self, GError **error) {
+  gsize capacity = MAX(self->capacity + self->capacity / 2, SMALL_BUFFER);
+  if (reads_requests(self) && !wire_budget_charge(&self->budget, capacity - self->capacity, error))
+    return FALSE;
+  guint8 *buffer = g_try_realloc(self->buffer, capacity);
+  if (buffer == NULL)
+    return fail(error, ERROR_LIMIT, "The server is out of memory; lower limits.request-memory");
+  self->buffer = buffer;
+  self->capacity = capacity;
+  return TRUE;
+}
+
+static gssize fill(WireReader *self, GError **error) {
+  if (self->filled == self->capacity && !grow(self, error))
+    return -1;
+  g_autoptr(GError) failure = NULL;
+  gssize count = self->channel->read(self->channel, self->buffer + self->filled,
+                                     self->capacity - self->filled, self->deadline, &failure);
+  self->filled += MAX(count, 0);
+  if (reads_requests(self) && error_is(failure, ERROR_LIMIT))
+    error_set(error, ERROR_LIMIT, "%s",
+              self->filled == 0 ? "The connection was idle for too long (limits.idle-time)"
+                                : "The request took too long to arrive (limits.request-time)");
+  else if (failure != NULL)
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return count;
+}
+
+static gboolean check_room(const WireReader *self, guint64 count, GError **error) {
+  if (count <= self->end - self->position)
+    return TRUE;
+  if (self->framed)
+    return fail(error, ERROR_WIRE, "the message runs past the end of its frame");
+  return fail(error, ERROR_LIMIT, "The message is larger than %zu bytes (limits.message-size)",
+              self->end);
+}
+
+static gboolean advance(WireReader *self, guint64 count, GError **error) {
+  if (!check_room(self, count, error))
+    return FALSE;
+  while (self->filled - self->position < count) {
+    gssize received = fill(self, error);
+    if (received == 0)
+      return fail(error, ERROR_WIRE, "the connection ended inside a message");
+    if (received < 0)
+      return FALSE;
+  }
+  self->position += count;
+  return TRUE;
+}
+
+static gboolean read_number(WireReader *self, gsize width, guint32 *number, GError **error) {
+  if (!advance(self, width, error))
+    return FALSE;
+  *number = 0;
+  for (gsize index = self->position - width; index < self->position; index++)
+    *number = *number << 8 | self->buffer[index];
+  return TRUE;
+}
+
+static gboolean read_size(WireReader *self, guint32 *size, GError **error) {
+  return read_number(self, 4, size, error) &&
+         (*size <= G_MAXINT32 || fail(error, ERROR_WIRE, "a size is negative"));
+}
+
+static gboolean walk_value(WireReader *self, guint32 type, gint64 depth, GError **error);
+
+static gboolean walk_struct(WireReader *self, gint64 depth, GError **error) {
+  guint32 type = T_STOP;
+  while (read_number(self, 1, &type, error)) {
+    if (type == T_STOP)
+      return TRUE;
+    if (!advance(self, 2, error) || !walk_value(self, type, depth, error))
+      break;
+  }
+  return FALSE;
+}
+
+static gboolean walk_container(WireReader *self, guint type_count, gint64 depth, GError **error) {
+  guint32 types[2] = {0};
+  guint32 size = 0;
+  for (guint index = 0; index < type_count; index++)
+    if (!read_number(self, 1, &types[index], error))
+      return FALSE;
+  if (!read_size(self, &size, error) ||
+      !check_room(self, (guint64)size * (wire_least_size(types[0]) + wire_least_size(types[1])),
+                  error))
+    return FALSE;
+  self->elements_left -= size;
+  if (self->elements_left < 0)
+    return fail(error, ERROR_LIMIT,
+                "The message has more than %" G_GINT64_FORMAT " elements (limits.elements)",
+                settings()->max_elements);
+  for (guint64 index = 0; index < (guint64)size * type_count; index++)
+    if (!walk_value(self, types[index % type_count], depth, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean walk_value(WireReader *self, guint32 type, gint64 depth, GError **error) {
+  guint32 size = 0;
+  if (wire_least_size(type) == 0)
+    return fail(error, ERROR_WIRE, "%u is not a Thrift type", type);
+  if (type == T_STRING)
+    return read_size(self, &size, error) && advance(self, size, error);
+  if (type < T_STRUCT)
+    return advance(self, wire_least_size(type), error);
+  gint64 deepest = MIN(settings()->max_nesting, DEEPEST);
+  if (depth >= deepest)
+    return fail(error, ERROR_LIMIT,
+                "The message nests deeper than %" G_GINT64_FORMAT " levels (limits.nesting)",
+                deepest);
+  if (type == T_STRUCT)
+    return walk_struct(self, depth + 1, error);
+  return walk_container(self, type == T_MAP ? 2 : 1, depth + 1, error);
+}
+
+/* A message starts with Thrift's version, whose top bit is set. A frame starts with its size, and
+ * then the version. Anything else is the old header, which starts with the size of the name. */
+static gboolean read_frame(WireReader *self, GError **error) {
+  guint32 first = 0;
+  guint32 second = 0;
+  if (!read_number(self, 4, &first, error) ||
+      (first <= G_MAXINT32 && !read_number(self, 4, &second, error)))
+    return FALSE;
+  gboolean framed = (second & version_mask) == version_1 ||
+                    (second > 0 && second <= WIRE_LONGEST_METHOD_NAME && second < first);
+  self->position = framed ? 4 : 0;
+  if (framed && !check_room(self, first, error))
+    return FALSE;
+  self->framed = framed;
+  if (framed)
+    self->end = 4 + (gsize)first;
+  return TRUE;
+}
+
+static gboolean read_header(WireReader *self, WireMessage *message, GError **error) {
+  guint32 first = 0;
+  if (!read_number(self, 4, &first, error))
+    return FALSE;
+  gboolean versioned = (first & version_mask) == version_1;
+  guint32 length = first;
+  guint32 type = first & 0xff;
+  guint32 sequence = 0;
+  if (versioned && !read_number(self, 4, &length, error))
+    return FALSE;
+  if (length == 0 || length > WIRE_LONGEST_METHOD_NAME)
+    return fail(error, ERROR_WIRE, "these bytes are not Thrift's binary protocol");
+  gsize name = self->position;
+  if (!advance(self, length, error) || (!versioned && !read_number(self, 1, &type, error)) ||
+      !read_number(self, 4, &sequence, error))
+    return FALSE;
+  if (type < T_CALL || type > T_ONEWAY ||
+      !g_utf8_validate_len((const char *)self->buffer + name, length, NULL))
+    return fail(error, ERROR_WIRE, "the message's header is malformed");
+  memcpy(message->name, self->buffer + name, length);
+  message->name[length] = '\0';
+  message->type = type;
+  message->sequence = (gint32)sequence;
+  message->framed = self->framed;
+  return TRUE;
+}
+
+/* Keeps what was read ahead, and gives a large buffer back. */
+static void discard_message(WireReader *self) {
+  self->filled -= self->position;
+  if (self->filled > 0)
+    memmove(self->buffer, self->buffer + self->position, self->filled);
+  self->position = 0;
+  if (self->capacity > KEPT_BUFFER && self->filled <= KEPT_BUFFER) {
+    self->capacity = KEPT_BUFFER;
+    self->buffer = g_realloc(self->buffer, KEPT_BUFFER);
+  }
+  if (self->capacity <= KEPT_BUFFER)
+    wire_budget_release(&self->budget);
+}
+
+static gboolean await_message(WireReader *self, GError **error) {
+  const Settings *limits = settings();
+  gboolean request = reads_requests(self);
+  self->deadline = wire_deadline(request ? limits->max_idle_time : self->reply_timeout);
+  if (self->filled == 0 && fill(self, error) <= 0)
+    return FALSE;
+  if (request)
+    self->deadline = wire_deadline(limits->max_request_time);
+  self->framed = FALSE;
+  self->end = request ? MIN(limits->max_message_size, LARGEST_MESSAGE) : LARGEST_MESSAGE;
+  self->elements_left = request ? limits->max_elements : G_MAXINT64;
+  return TRUE;
+}
+
+gboolean wire_reader_next(WireReader *self, WireMessage *message, GError **error) {
+  discard_message(self);
+  message->name[0] = '\0';
+  if (!await_message(self, error) || !read_frame(self, error))
+    return FALSE;
+  gsize start = self->position;
+  if (!read_header(self, message, error))
+    return FALSE;
+  message->body = self->position - start;
+  if (!walk_value(self, T_STRUCT, 0, error))
+    return FALSE;
+  if (self->framed && self->position != self->end)
+    return fail(error, ERROR_WIRE, "the frame is longer than its message");
+  message->bytes = self->buffer + start;
+  message->size = self->position - start;
+  return TRUE;
+}
