@@ -1,0 +1,192 @@
+#include "db/db.h"
+
+#include "base/counters.h"
+#include "base/error.h"
+#include "base/settings.h"
+#include "db/store_private.h"
+
+/* Each kept statement takes memory here and in the database, and the database caps their number. */
+enum { MOST_STATEMENTS_KEPT = 200, LONGEST_STATEMENT_KEPT = 8192, MOST_ATTEMPTS = 8 };
+
+struct Db {
+  Store *store;
+  DbConnection *connection;
+  gboolean in_transaction;
+  gboolean urgent;
+};
+
+Db *db_new(Store *store) {
+  Db *self = g_new0(Db, 1);
+  self->store = store;
+  return self;
+}
+
+Db *db_new_beside(Db *other) {
+  Db *self = db_new(other->store);
+  self->urgent = TRUE;
+  return self;
+}
+
+void db_release(Db *self) {
+  if (self->connection == NULL)
+    return;
+  if (self->in_transaction)
+    self->store->driver->rollback(self->connection);
+  self->in_transaction = FALSE;
+  store_release(self->store, g_steal_pointer(&self->connection));
+}
+
+void db_discard_connection(Db *self) {
+  if (self->connection != NULL)
+    self->connection->broken = TRUE;
+  db_release(self);
+}
+
+void db_free(Db *self) {
+  db_release(self);
+  g_free(self);
+}
+
+Store *db_store(const Db *self) {
+  return self->store;
+}
+
+gboolean db_has_table(const Db *self, const char *table) {
+  return db_layout_has_table(store_layout(self->store), table);
+}
+
+const DbColumn *db_column(const Db *self, const char *name) {
+  return db_layout_column(store_layout(self->store), name);
+}
+
+const char *db_comparable(const Db *self, const char *column, const char *text) {
+  if (text == NULL || g_str_is_ascii(text))
+    return text;
+  return db_column_has_characters(db_column(self, column), text) ? text : NULL;
+}
+
+static gboolean start_statement(Db *self, GError **error) {
+  if (self->connection == NULL)
+    self->connection = store_acquire(self->store, self->urgent, error);
+  counter_increment(COUNTER_STATEMENTS);
+  return self->connection != NULL;
+}
+
+static gboolean begin(Db *self, DbTransactionKind kind, GError **error) {
+  g_assert(!self->in_transaction);
+  self->in_transaction =
+      start_statement(self, error) && self->store->driver->begin(self->connection, kind, error);
+  return self->in_transaction;
+}
+
+gboolean db_begin(Db *self, GError **error) {
+  return begin(self, DB_WRITE, error);
+}
+
+gboolean db_begin_snapshot(Db *self, GError **error) {
+  return begin(self, DB_SNAPSHOT, error);
+}
+
+gboolean db_commit(Db *self, GError **error) {
+  g_assert(self->in_transaction);
+  counter_increment(COUNTER_STATEMENTS);
+  self->in_transaction = FALSE;
+  gboolean committed = self->store->driver->commit(self->connection, error);
+  /* What follows a commit is file work or waiting, which must not hold a connection. */
+  db_release(self);
+  return committed;
+}
+
+gboolean db_in_transaction(const Db *self) {
+  return self->in_transaction;
+}
+
+char *db_rewrite(const char *sql, const DbRewrite *rewrites) {
+  char *result = g_strdup(sql);
+  for (const DbRewrite *rewrite = rewrites; rewrite->pattern != NULL; rewrite++) {
+    g_autoptr(GRegex) pattern = g_regex_new(rewrite->pattern, 0, 0, NULL);
+    g_autofree char *before = result;
+    result = g_regex_replace(pattern, before, -1, 0, rewrite->replacement, 0, NULL);
+  }
+  return result;
+}
+
+static gpointer prepare(Db *self, const char *sql, GError **error) {
+  g_autofree char *expanded = db_layout_expand(store_layout(self->store), sql);
+  g_autofree char *rewritten = db_rewrite(expanded, self->store->driver->statement_rewrites);
+  return self->store->driver->prepare(self->connection, rewritten, error);
+}
+
+static gboolean run(Db *self, const char *sql, DbValues values, DbRows **rows, guint64 *matched,
+                    GError **error) {
+  if (!start_statement(self, error))
+    return FALSE;
+  const DbDriver *driver = self->store->driver;
+  GHashTable *kept = self->connection->statements;
+  gpointer known = g_hash_table_lookup(kept, sql);
+  gpointer statement = known != NULL ? known : prepare(self, sql, error);
+  if (statement == NULL)
+    return FALSE;
+  guint64 ignored = 0;
+  gboolean done = driver->execute(self->connection, statement, values, rows,
+                                  matched != NULL ? matched : &ignored, error);
+  if (known != NULL)
+    return done;
+  if (strlen(sql) > LONGEST_STATEMENT_KEPT) {
+    driver->finalize(statement);
+    return done;
+  }
+  if (g_hash_table_size(kept) >= MOST_STATEMENTS_KEPT)
+    g_hash_table_remove_all(kept);
+  g_hash_table_insert(kept, g_strdup(sql), statement);
+  return done;
+}
+
+DbRows *db_query_values(Db *self, const char *sql, DbValues values, GError **error) {
+  DbRows *rows = NULL;
+  return run(self, sql, values, &rows, NULL, error) ? rows : NULL;
+}
+
+gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *matched,
+                           GError **error) {
+  return run(self, sql, values, NULL, matched, error);
+}
+
+gboolean db_take_integer(DbRows *rows, gint64 *value) {
+  if (rows == NULL)
+    return FALSE;
+  *value = db_next(rows) ? db_integer(rows, 0) : 0;
+  db_rows_free(rows);
+  return TRUE;
+}
+
+GPtrArray *db_take_texts(DbRows *rows) {
+  if (rows == NULL)
+    return NULL;
+  GPtrArray *texts = g_ptr_array_new_full(db_rows_count(rows), g_free);
+  while (db_next(rows))
+    if (!db_is_null(rows, 0))
+      g_ptr_array_add(texts, g_strdup(db_text(rows, 0)));
+  db_rows_free(rows);
+  return texts;
+}
+
+GArray *db_take_ids(DbRows *rows) {
+  if (rows == NULL)
+    return NULL;
+  GArray *ids = g_array_new(FALSE, FALSE, sizeof(gint64));
+  while (db_next(rows))
+    if (!db_is_null(rows, 0))
+      g_array_append_vals(ids, &(gint64){db_integer(rows, 0)}, 1);
+  db_rows_free(rows);
+  return ids;
+}
+
+gboolean db_should_retry(const GError *error, guint attempts, gint64 started) {
+  if (!error_is(error, ERROR_RETRY) || attempts >= MOST_ATTEMPTS ||
+      g_get_monotonic_time() - started >= settings()->store_timeout * 1000)
+    return FALSE;
+  /* At random, so that the two sides of a deadlock do not meet again. */
+  g_usleep(g_random_int_range(0, 500 << attempts));
+  return TRUE;
+}

@@ -1,0 +1,63 @@
+/* One thread's use of the store.
+ *
+ * It takes a connection from the pool at its first statement and keeps it until db_release, which
+ * also rolls back. So a function that fails inside a transaction only has to return.
+ *
+ * SQL is written once, with ? for every value. It may use NOW_MS() for the database's clock, FOR
+ * UPDATE, FOR SHARE, STRAIGHT_JOIN, and {TABLE.COLUMN|FALLBACK} for a column that some layouts
+ * lack. A write outside a transaction must be safe to repeat. */
+#pragma once
+
+#include "db/store.h"
+
+typedef struct Db Db;
+
+Db *db_new(Store *store);
+void db_free(Db *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
+
+/* For a thread that already holds a connection, and must commit something apart from it. */
+Db *db_new_beside(Db *other);
+
+/* Rolls back, and gives the connection back. The next statement takes one again. */
+void db_release(Db *self);
+/* The same, and closes the pool's idle connections with it. */
+void db_discard_connection(Db *self);
+
+Store *db_store(const Db *self);
+gboolean db_has_table(const Db *self, const char *table);
+/* Takes TABLE.COLUMN. NULL if this layout lacks it. */
+const DbColumn *db_column(const Db *self, const char *name);
+
+/* A value to compare with a column: `text`, or NULL, which equals nothing, if the column lacks its
+ * characters. MySQL would fail the whole statement instead. */
+const char *db_comparable(const Db *self, const char *column, const char *text);
+
+gboolean db_begin(Db *self, GError **error);
+/* For reading with several statements from one state of the database. db_release ends it. */
+gboolean db_begin_snapshot(Db *self, GError **error);
+gboolean db_commit(Db *self, GError **error);
+gboolean db_in_transaction(const Db *self);
+
+DbRows *db_query_values(Db *self, const char *sql, DbValues values, GError **error);
+/* `matched` may be NULL. */
+gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *matched,
+                           GError **error);
+
+#define db_query(self, error, sql, ...) db_query_values(self, sql, DB_VALUES(__VA_ARGS__), error)
+#define db_execute(self, error, sql, ...)                                                          \
+  db_execute_values(self, sql, DB_VALUES(__VA_ARGS__), NULL, error)
+#define db_execute_counting(self, matched, error, sql, ...)                                        \
+  db_execute_values(self, sql, DB_VALUES(__VA_ARGS__), matched, error)
+
+/* These take the result of a query, which is NULL if it failed, and free it. */
+
+/* The first column of the first row, or 0 if there is no row. */
+gboolean db_take_integer(DbRows *rows, gint64 *value);
+/* The first column of every row. */
+GPtrArray *db_take_texts(DbRows *rows);
+GArray *db_take_ids(DbRows *rows);
+
+/* Whether a call that failed so should run again, after the pause that this function makes.
+ * `attempts` counts from 1, and `started` is when the first began. */
+gboolean db_should_retry(const GError *error, guint attempts, gint64 started);

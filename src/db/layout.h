@@ -1,0 +1,45 @@
+/* Which tables and columns the database has, and what each column can hold.
+ *
+ * Hive's versions and its forks differ column by column, so nothing here goes by a version. */
+#pragma once
+
+#include "db/rows.h"
+
+typedef enum { HOLDS_NO_TEXT, HOLDS_ASCII, HOLDS_LATIN1, HOLDS_BASIC_PLANE, HOLDS_ALL } Repertoire;
+
+typedef struct {
+  /* TABLE.COLUMN */
+  char *name;
+  char *character_set;
+  Repertoire repertoire;
+  gint64 most_characters;
+  gint64 most_bytes;
+} DbColumn;
+
+typedef struct DbLayout DbLayout;
+
+/* From the rows of a driver's columns_query. */
+DbLayout *db_layout_new(DbRows *columns);
+void db_layout_free(DbLayout *self);
+
+gboolean db_layout_has_table(const DbLayout *self, const char *table);
+
+/* Takes TABLE.COLUMN. NULL if there is none. */
+const DbColumn *db_layout_column(const DbLayout *self, const char *name);
+
+/* "2.3", "3.1", "4.0" or "4.1". */
+const char *db_layout_version(const DbLayout *self);
+
+/* Expands {TABLE.COLUMN} and {TABLE.COLUMN|FALLBACK} to the column, or else to NULL or the
+ * fallback. */
+char *db_layout_expand(const DbLayout *self, const char *sql);
+
+/* Whether the column has every character of the text. A NULL column or text passes. */
+gboolean db_column_has_characters(const DbColumn *column, const char *text);
+
+/* Fails, naming the column, unless it can hold the value exactly. */
+gboolean db_column_check(const DbColumn *column, DbValue value, GError **error);
+
+/* The text cut to fit, with "?" for each character that the column lacks. NULL if it fits as it is.
+ */
+char *db_column_approximate(const DbColumn *column, const char *text);

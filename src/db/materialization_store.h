@@ -1,0 +1,15 @@
+/* The creation metadata of Hive's own materialized views, which is kept under the view's name.
+ * Each function does nothing for any other table, and on the 2.3 layout. */
+#pragma once
+
+#include "db/db.h"
+#include "wire/types.h"
+
+gboolean materialization_store_read(Db *db, HmsTable *table, GError **error);
+gboolean materialization_store_insert(Db *db, const HmsTable *table, GError **error);
+gboolean materialization_store_rename(Db *db, const HmsTable *stored, const HmsTable *wanted,
+                                      GError **error);
+gboolean materialization_store_delete(Db *db, const HmsTable *table, GError **error);
+
+/* The names of the materialized views that read from a table. */
+GPtrArray *materialization_store_users(Db *db, gint64 table_id, GError **error);

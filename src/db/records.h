@@ -1,0 +1,55 @@
+/* Reading whole tables or partitions, which are spread over a dozen SQL tables.
+ *
+ * One UNION ALL fetches all their rows. That is one round trip and, being one statement, one
+ * consistent state without a transaction. Buckets, sorting and skew are rare, so their branches are
+ * left out unless a first run finds that they are needed. */
+#pragma once
+
+#include "db/parameters.h"
+#include "db/sql.h"
+#include "wire/types.h"
+
+/* 0 stands for none. */
+typedef struct {
+  gint64 descriptor;
+  gint64 columns;
+  gint64 serde;
+} DescriptorIds;
+
+/* A table or partition as stored. */
+typedef struct {
+  gint64 id;
+  /* The id of its database or table. */
+  gint64 parent_id;
+  DescriptorIds ids;
+  union {
+    gpointer object;
+    HmsTable *table;
+  };
+  /* These two belong to the object. */
+  HmsStorageDescriptor *descriptor;
+  GHashTable *parameters;
+} Record;
+
+void record_free(Record *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+
+typedef struct {
+  /* The SQL table, its id as TABLE.COLUMN, and the joins that a condition may use. */
+  const char *table;
+  const char *id;
+  const char *from;
+  const ParameterTable *parameters;
+  gboolean is_table;
+  /* Its own columns, and how to make `object`, `parent_id` and `parameters` from them. The object
+   * takes over the record's descriptor. */
+  const char *const *columns;
+  void (*build)(Record *record, const DbRows *row, guint first_column);
+} RecordKind;
+
+/* The records that meet the condition, in the order of their ids. */
+GPtrArray *records_read(Db *db, const RecordKind *kind, const Sql *condition, GError **error);
+
+/* How principals' types are stored. An unknown one is 0, or NULL. */
+HmsPrincipalType principal_type_parse(const char *text);
+const char *principal_type_name(HmsPrincipalType type);

@@ -1,0 +1,116 @@
+#include "db/rows.h"
+
+struct DbRows {
+  guint width;
+  DbValue *cells;
+  gsize cell_count;
+  gsize capacity;
+  GStringChunk *texts;
+  /* Row numbers in sorted order, or NULL for the order of arrival. */
+  guint *order;
+  guint key_count;
+  guint rows_visited;
+  const DbValue *current;
+};
+
+DbRows *db_rows_new(guint width) {
+  DbRows *self = g_new0(DbRows, 1);
+  self->width = MAX(width, 1);
+  self->texts = g_string_chunk_new(4096);
+  return self;
+}
+
+void db_rows_free(DbRows *self) {
+  g_free(self->cells);
+  g_string_chunk_free(self->texts);
+  g_free(self->order);
+  g_free(self);
+}
+
+void db_rows_add_cell(DbRows *self, DbValue cell) {
+  if (cell.type >= DB_TEXT)
+    cell.text =
+        g_string_chunk_insert_len(self->texts, cell.length > 0 ? cell.text : "", cell.length);
+  if (self->cell_count == self->capacity) {
+    self->capacity = MAX(self->capacity * 2, 32);
+    self->cells = g_renew(DbValue, self->cells, self->capacity);
+  }
+  self->cells[self->cell_count++] = cell;
+}
+
+guint db_rows_count(const DbRows *self) {
+  return self->cell_count / self->width;
+}
+
+gboolean db_next(DbRows *self) {
+  if (self->rows_visited == db_rows_count(self))
+    return FALSE;
+  gsize row = self->order != NULL ? self->order[self->rows_visited] : self->rows_visited;
+  self->current = &self->cells[row * self->width];
+  self->rows_visited++;
+  return TRUE;
+}
+
+static gint64 as_integer(const DbValue *cell) {
+  switch (cell->type) {
+  case DB_INTEGER:
+    return cell->integer;
+  case DB_REAL:
+    return (gint64)cell->real;
+  case DB_TEXT: /* MySQL sends the DECIMAL results of SUM and of some unions as text. */
+    return g_ascii_strtoll(cell->text, NULL, 10);
+  default:
+    return 0;
+  }
+}
+
+static int compare_rows(gconstpointer left, gconstpointer right, gpointer rows) {
+  const DbRows *self = rows;
+  const DbValue *left_row = &self->cells[(gsize) * (const guint *)left * self->width];
+  const DbValue *right_row = &self->cells[(gsize) * (const guint *)right * self->width];
+  for (guint key = 0; key < self->key_count; key++) {
+    gint64 left_key = as_integer(&left_row[key]);
+    gint64 right_key = as_integer(&right_row[key]);
+    if (left_key != right_key)
+      return left_key < right_key ? -1 : 1;
+  }
+  return 0;
+}
+
+void db_rows_sort(DbRows *self, guint key_count) {
+  guint count = db_rows_count(self);
+  self->key_count = key_count;
+  self->order = g_renew(guint, self->order, count + 1);
+  for (guint row = 0; row < count; row++)
+    self->order[row] = row;
+  qsort_r(self->order, count, sizeof(guint), compare_rows, self);
+}
+
+const DbValue *db_cell(const DbRows *self, guint column) {
+  g_assert(self->current != NULL && column < self->width);
+  return &self->current[column];
+}
+
+gboolean db_is_null(const DbRows *self, guint column) {
+  return db_cell(self, column)->type == DB_NULL;
+}
+
+const char *db_text(const DbRows *self, guint column) {
+  const DbValue *cell = db_cell(self, column);
+  return cell->type >= DB_TEXT ? cell->text : NULL;
+}
+
+gint64 db_integer(const DbRows *self, guint column) {
+  return as_integer(db_cell(self, column));
+}
+
+int db_int(const DbRows *self, guint column) {
+  return (int)db_integer(self, column);
+}
+
+double db_real(const DbRows *self, guint column) {
+  const DbValue *cell = db_cell(self, column);
+  if (cell->type == DB_TEXT)
+    return g_ascii_strtod(cell->text, NULL);
+  return cell->type == DB_REAL ? cell->real : (double)as_integer(cell);
+}

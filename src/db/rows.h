@@ -1,0 +1,29 @@
+/* The whole result of a query. It does not tie up the connection, and it owns its text. */
+#pragma once
+
+#include "db/value.h"
+
+typedef struct DbRows DbRows;
+
+void db_rows_free(DbRows *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbRows, db_rows_free)
+
+guint db_rows_count(const DbRows *self);
+
+/* Moves to the first row, and then to each next one. */
+gboolean db_next(DbRows *self);
+
+/* Orders the rows by their first `key_count` columns, which are integers. */
+void db_rows_sort(DbRows *self, guint key_count);
+
+/* Columns of the current row. SQL's NULL reads as NULL or 0. */
+const DbValue *db_cell(const DbRows *self, guint column);
+gboolean db_is_null(const DbRows *self, guint column);
+const char *db_text(const DbRows *self, guint column);
+gint64 db_integer(const DbRows *self, guint column);
+int db_int(const DbRows *self, guint column);
+double db_real(const DbRows *self, guint column);
+
+/* For drivers. A cell that is added has its text copied. */
+DbRows *db_rows_new(guint width);
+void db_rows_add_cell(DbRows *self, DbValue cell);

@@ -1,0 +1,16 @@
+/* Creating Hive's tables and icelatch's own. */
+#pragma once
+
+#include "db/store.h"
+
+/* The version of the ICELATCH_ tables that this program reads and writes. */
+enum { SCHEMA_FORMAT = 1 };
+
+gboolean schema_is_known_layout(const char *layout);
+gboolean schema_has_hive_tables(Store *store);
+
+/* Lays out an empty database. `layout` is "2.3", "3.1" or "4.0". */
+gboolean schema_init(Store *store, const char *layout, GError **error);
+
+/* Checks that Hive's tables are there, and adds icelatch's own if they are not. */
+gboolean schema_prepare(Store *store, GError **error);

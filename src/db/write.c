@@ -1,0 +1,151 @@
+#include "db/write.h"
+
+#include "db/sql.h"
+
+/* Within SQLite's limit on values, and the smallest max_allowed_packet in use. */
+enum { MOST_VALUES = 30000, MOST_BYTES = 2 * 1024 * 1024 };
+
+struct DbBatch {
+  Db *db;
+  const char *table;
+  const char *column_list;
+  GArray *values;
+  /* Filled in when there is something to write. A column that the layout lacks is NULL. */
+  guint width;
+  const DbColumn **columns;
+};
+
+DbBatch *db_batch_new(Db *db, const char *table, const char *columns) {
+  DbBatch *self = g_new(DbBatch, 1);
+  *self = (DbBatch){db, table, columns, g_array_new(FALSE, FALSE, sizeof(DbValue)), 0, NULL};
+  return self;
+}
+
+void db_batch_free(DbBatch *self) {
+  g_array_unref(self->values);
+  g_free(self->columns);
+  g_free(self);
+}
+
+void db_batch_add_values(DbBatch *self, DbValues row) {
+  self->width = row.count;
+  g_array_append_vals(self->values, row.items, row.count);
+}
+
+static DbValue value_at(const DbBatch *self, guint row, guint column) {
+  return g_array_index(self->values, DbValue, row * self->width + column);
+}
+
+static const char *short_name(const DbBatch *self, guint column) {
+  return strchr(self->columns[column]->name, '.') + 1;
+}
+
+static gboolean check_values(DbBatch *self, GError **error) {
+  g_auto(GStrv) names = g_strsplit(self->column_list, ", ", -1);
+  g_assert(g_strv_length(names) == self->width);
+  self->columns = g_renew(const DbColumn *, self->columns, self->width);
+  for (guint column = 0; column < self->width; column++) {
+    g_autofree char *name = g_strjoin(".", self->table, names[column], NULL);
+    self->columns[column] = db_column(self->db, name);
+  }
+  for (guint index = 0; index < self->values->len; index++)
+    if (!db_column_check(self->columns[index % self->width],
+                         g_array_index(self->values, DbValue, index), error))
+      return FALSE;
+  return TRUE;
+}
+
+static guint end_of_statement(const DbBatch *self, guint start, guint most_rows) {
+  gsize bytes = 0;
+  guint row = start;
+  for (; row < self->values->len / self->width && row - start < most_rows; row++) {
+    for (guint column = 0; column < self->width; column++)
+      bytes += value_at(self, row, column).length + 16;
+    if (bytes > MOST_BYTES && row > start)
+      break;
+  }
+  return row;
+}
+
+static Sql *build_insert(const DbBatch *self, guint start, guint end) {
+  Sql *sql = sql_new(NULL);
+  sql_add_names(sql, "INSERT INTO %s ", self->table);
+  for (guint column = 0, used = 0; column < self->width; column++)
+    if (self->columns[column] != NULL)
+      sql_add_names(sql, "%s\"%s\"", used++ == 0 ? "(" : ", ", short_name(self, column));
+  for (guint row = start; row < end; row++) {
+    sql_add(sql, row == start ? ") VALUES (" : "), (");
+    for (guint column = 0, used = 0; column < self->width; column++)
+      if (self->columns[column] != NULL)
+        sql_add(sql, used++ == 0 ? "?" : ", ?", value_at(self, row, column));
+  }
+  sql_add(sql, ")");
+  return sql;
+}
+
+static void add_new_values(Sql *sql, const DbBatch *self, guint column, guint start, guint end) {
+  if (end - start == 1) {
+    sql_add(sql, "?", value_at(self, start, column));
+    return;
+  }
+  sql_add_names(sql, "CASE %s", short_name(self, 0));
+  for (guint row = start; row < end; row++)
+    sql_add(sql, " WHEN ? THEN ?", value_at(self, row, 0), value_at(self, row, column));
+  sql_add(sql, " END");
+}
+
+static Sql *build_update(const DbBatch *self, guint start, guint end) {
+  Sql *sql = sql_new(NULL);
+  sql_add_names(sql, "UPDATE %s SET ", self->table);
+  for (guint column = 1, used = 0; column < self->width; column++)
+    if (self->columns[column] != NULL) {
+      sql_add_names(sql, "%s\"%s\" = ", used++ == 0 ? "" : ", ", short_name(self, column));
+      add_new_values(sql, self, column, start, end);
+    }
+  sql_add_names(sql, " WHERE %s IN ", short_name(self, 0));
+  for (guint row = start; row < end; row++)
+    sql_add(sql, row == start ? "(?" : ", ?", value_at(self, row, 0));
+  sql_add(sql, ")");
+  return sql;
+}
+
+static gboolean write_all(DbBatch *self, Sql *(*build)(const DbBatch *, guint, guint),
+                          guint most_rows, GError **error) {
+  if (!check_values(self, error))
+    return FALSE;
+  for (guint start = 0, end = 0; start < self->values->len / self->width; start = end) {
+    end = end_of_statement(self, start, most_rows);
+    g_autoptr(Sql) sql = build(self, start, end);
+    if (!sql_execute(sql, self->db, error))
+      return FALSE;
+  }
+  g_array_set_size(self->values, 0);
+  return TRUE;
+}
+
+gboolean db_batch_insert(DbBatch *self, GError **error) {
+  return self->values->len == 0 || write_all(self, build_insert, MOST_VALUES / self->width, error);
+}
+
+gboolean db_batch_update(DbBatch *self, GError **error) {
+  /* Each row is compared with every WHEN before its own, so these statements stay short. */
+  return self->values->len == 0 || write_all(self, build_update, 256, error);
+}
+
+gboolean db_write_row(Db *db, gboolean (*write)(DbBatch *, GError **), const char *table,
+                      const char *columns, DbValues row, GError **error) {
+  g_autoptr(DbBatch) batch = db_batch_new(db, table, columns);
+  db_batch_add_values(batch, row);
+  return write(batch, error);
+}
+
+gboolean db_delete_references(Db *db, const DbReference *references, const GArray *ids,
+                              GError **error) {
+  for (const DbReference *reference = references; reference->table != NULL; reference++) {
+    g_autofree char *head =
+        g_strdup_printf("DELETE FROM %s WHERE %s IN ", reference->table, reference->column);
+    if (db_has_table(db, reference->table) && !sql_execute_for_ids(db, head, ids, error))
+      return FALSE;
+  }
+  return TRUE;
+}

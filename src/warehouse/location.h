@@ -1,0 +1,33 @@
+/* Locations as Hadoop writes them: scheme, authority and a path that is not %-escaped. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  /* NULL if absent. */
+  char *scheme;
+  char *authority;
+  /* With no ".", "..", doubled slash or final slash. */
+  char *path;
+} Location;
+
+Location *location_parse(const char *text);
+void location_free(Location *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Location, location_free)
+
+char *location_to_text(const Location *self);
+
+/* The normal form, with what it lacks taken from `base`, as a stock server stores it. */
+char *location_qualify(const char *text, const char *base);
+
+char *location_child(const char *parent, const char *name);
+/* NULL for a root. */
+char *location_parent(const char *text);
+
+gboolean location_same_storage(const Location *left, const Location *right);
+
+/* The path of `text` below `folder`: "" if they are the same place, NULL if it is not inside. */
+char *location_relative(const char *text, const char *folder);
+gboolean location_is_within(const char *text, const char *folder);
+gboolean location_equal(const char *left, const char *right);
+gboolean location_is_root(const char *text);
