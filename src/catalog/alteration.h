@@ -1,0 +1,26 @@
+/* One alter of a table, inside the transaction that holds its row. Private to src/catalog/. */
+#pragma once
+
+#include "catalog/tables.h"
+#include "db/table_store.h"
+
+typedef struct {
+  const Change *change;
+  const Name *name;
+  const Name *new_name;
+  gboolean renames;
+  char *digest;
+  Record *stored;
+  /* What will be written. The pointer check may amend or replace it. */
+  HmsTable *wanted;
+
+  /* Set by alteration_check_pointer. */
+  gboolean is_resend;
+  const char *history_kind;
+} Alteration;
+
+/* Runs the pointer check, or for other rows Hive's conditional alter. Fails to refuse. */
+gboolean alteration_check_pointer(Alteration *self, GError **error);
+
+/* Adds to the history, if the pointer moves. */
+gboolean alteration_record(const Alteration *self, GError **error);

@@ -1,0 +1,9 @@
+/* Text that is only a copy of what an Iceberg metadata file holds. Refusing it would stop every
+ * commit to the table, so it is stored as well as its column allows, with a warning. */
+#pragma once
+
+#include "db/db.h"
+#include "wire/types.h"
+
+/* Fits the copies in a table that is about to be written. `stored` is NULL for a new one. */
+void copies_fit_table(const Db *db, HmsTable *table, const HmsTable *stored);

@@ -1,0 +1,70 @@
+#include "catalog/file_statistics.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "warehouse/warehouse.h"
+
+#include <jansson.h>
+
+#define ACCURACY_KEY "COLUMN_STATS_ACCURATE"
+#define DECLINE_KEY "DO_NOT_UPDATE_STATS"
+
+gboolean file_statistics_are_declined(GHashTable *parameters, GHashTable *context) {
+  gboolean declined = text_is_true(text_map_get(parameters, DECLINE_KEY)) ||
+                      text_is_true(text_map_get(context, DECLINE_KEY));
+  g_hash_table_remove(parameters, DECLINE_KEY);
+  return declined;
+}
+
+gboolean file_statistics_are_present(GHashTable *parameters) {
+  return text_map_get(parameters, "numFiles") != NULL &&
+         text_map_get(parameters, "totalSize") != NULL;
+}
+
+static void count_file(const char *path, gint64 size, gpointer data) {
+  FileStatistics *statistics = data;
+  if (*path == '.' || *path == '_' || strstr(path, "/.") != NULL || strstr(path, "/_") != NULL)
+    return;
+  statistics->files++;
+  statistics->bytes += size;
+}
+
+FileStatistics file_statistics_measure(const char *folder) {
+  FileStatistics statistics = {0};
+  g_autoptr(GError) error = NULL;
+  statistics.known =
+      warehouse_reaches(folder) && warehouse_list(folder, count_file, &statistics, &error);
+  if (error != NULL)
+    log_warning("the files under %s were not counted: %s", folder, error->message);
+  return statistics;
+}
+
+/* The mark is JSON: {"BASIC_STATS":"true","COLUMN_STATS":{"name":"true"}}. */
+static json_t *read_mark(GHashTable *parameters) {
+  json_t *mark = json_loads(text_or(text_map_get(parameters, ACCURACY_KEY), "{}"), 0, NULL);
+  if (json_is_object(mark))
+    return mark;
+  json_decref(mark);
+  return json_object();
+}
+
+static void write_mark(GHashTable *parameters, const json_t *mark) {
+  g_autofree char *text = json_dumps(mark, JSON_COMPACT | JSON_SORT_KEYS);
+  text_map_set(parameters, ACCURACY_KEY, text);
+}
+
+void file_statistics_apply(FileStatistics statistics, GHashTable *parameters, GHashTable *context) {
+  if (!statistics.known)
+    return;
+  if (!text_is_true(text_map_get(context, "DO_NOT_POPULATE_QUICK_STATS"))) {
+    text_map_set_number(parameters, "numFiles", statistics.files);
+    text_map_set_number(parameters, "totalSize", statistics.bytes);
+  }
+  if (!text_equal(text_map_get(context, "STATS_GENERATED"), "TASK")) {
+    g_hash_table_remove(parameters, ACCURACY_KEY);
+    return;
+  }
+  json_auto_t *mark = read_mark(parameters);
+  json_object_set_new(mark, "BASIC_STATS", json_string("true"));
+  write_mark(parameters, mark);
+}

@@ -1,0 +1,169 @@
+#include "catalog/tables.h"
+
+#include "base/counters.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "catalog/alteration.h"
+#include "catalog/copies.h"
+#include "catalog/databases.h"
+#include "catalog/file_statistics.h"
+#include "catalog/table_rules.h"
+#include "db/database_store.h"
+#include "db/descriptor_store.h"
+#include "db/partition_store.h"
+#include "db/statistics_store.h"
+#include "iceberg/guard.h"
+#include "warehouse/location.h"
+
+static void alteration_clear(Alteration *self) {
+  g_free(self->digest);
+  g_clear_pointer(&self->stored, record_free);
+  g_clear_object(&self->wanted);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alteration, alteration_clear)
+
+static gboolean context_says(const Alteration *self, const char *key) {
+  return text_is_true(text_map_get(self->change->context, key));
+}
+
+static gboolean concerns_iceberg(const Alteration *self) {
+  return table_is_guarded(self->stored->table) || table_is_guarded(self->wanted);
+}
+
+/* Before the transaction, because storage may be slow. */
+static gboolean measure_files(const Alteration *self, FileStatistics *statistics, GError **error) {
+  HmsTable *wanted = self->wanted;
+  g_auto(TableGlance) stored = {0};
+  if (file_statistics_are_declined(wanted->parameters, self->change->context) || self->renames ||
+      table_is_view(wanted) || table_is_guarded(wanted) || wanted->partitionKeys->len > 0)
+    return TRUE;
+  if (!table_store_glance(self->change->db, self->name, &stored, error))
+    return FALSE;
+  db_release(self->change->db);
+  if (stored.id != 0 && !guard_covers(stored.type, stored.format, stored.has_pointer))
+    *statistics = file_statistics_measure(wanted->sd->location);
+  return TRUE;
+}
+
+static gboolean check_hive_rules(const Alteration *self, GError **error) {
+  const HmsTable *stored = self->stored->table;
+  if (table_is_view(stored))
+    return TRUE;
+  /* Iceberg tracks columns by id, so their positions mean nothing. */
+  return (concerns_iceberg(self) || !settings()->check_column_types ||
+          table_check_column_types(stored, self->wanted, error)) &&
+         (context_says(self, "allow_partition_key_change") ||
+          table_check_partition_keys(stored, self->wanted, error));
+}
+
+/* Only a managed table in its default place moves, and only if the request names no other. */
+static gboolean moves_with_name(const Alteration *self, const HmsDatabase *old_database) {
+  const HmsTable *stored = self->stored->table;
+  if (table_is_view(stored) || table_is_external(stored) || concerns_iceberg(self) ||
+      stored->sd == NULL)
+    return FALSE;
+  g_autofree char *usual = database_table_location(old_database, stored->tableName, FALSE);
+  return location_equal(stored->sd->location, usual) &&
+         (text_is_empty(self->wanted->sd->location) ||
+          location_equal(self->wanted->sd->location, stored->sd->location));
+}
+
+static gboolean move_folder(Alteration *self, const HmsDatabase *new_database, FileChanges *files,
+                            GError **error) {
+  Db *db = self->change->db;
+  g_autoptr(HmsDatabase) old_database = database_get(db, self->name, error);
+  if (old_database == NULL || !moves_with_name(self, old_database))
+    return old_database != NULL;
+  const char *from = self->stored->descriptor->location;
+  g_autofree char *to = database_table_location(new_database, self->new_name->object, FALSE);
+  HMS_SET_TEXT(self->wanted->sd, location, to);
+  return location_equal(from, to) ||
+         (partition_store_relocate(db, self->stored->id, from, to, error) &&
+          file_changes_move(files, from, to, error));
+}
+
+static gboolean prepare_rename(Alteration *self, gint64 *database_id, FileChanges *files,
+                               GError **error) {
+  Db *db = self->change->db;
+  g_auto(TableGlance) taken = {0};
+  g_autoptr(StoredDatabase) database = database_store_get(db, self->new_name, error);
+  if (database == NULL || !table_store_glance(db, self->new_name, &taken, error))
+    return FALSE;
+  /* Iceberg looks for these words. */
+  if (taken.id != 0)
+    return fail(error, ERROR_INVALID_OPERATION, "new table %s already exists",
+                self->new_name->text);
+  *database_id = database->id;
+  return move_folder(self, database->database, files, error);
+}
+
+static gboolean follow_columns(const Alteration *self, GError **error) {
+  const Record *stored = self->stored;
+  Db *db = self->change->db;
+  if (stored->descriptor == NULL || columns_equal(stored->descriptor->cols, self->wanted->sd->cols))
+    return TRUE;
+  gboolean cascades = context_says(self, "CASCADE") && stored->table->partitionKeys->len > 0;
+  return statistics_store_forget_changed(db, stored->id, stored->descriptor->cols,
+                                         self->wanted->sd->cols, error) &&
+         (!cascades || partition_store_share_columns(db, stored->id, stored->ids.columns, error));
+}
+
+static gboolean write_rows(Alteration *self, gint64 database_id, GError **error) {
+  HmsTable *wanted = self->wanted;
+  const HmsTable *stored = self->stored->table;
+  wanted->createTime = stored->createTime;
+  if (text_is_empty(wanted->sd->location) && !table_is_view(wanted) && stored->sd != NULL)
+    HMS_SET_TEXT(wanted->sd, location, stored->sd->location);
+  parameters_ensure_ddl_time(wanted->parameters);
+  table_settle_type(wanted);
+  copies_fit_table(self->change->db, wanted, stored);
+  return table_store_update(self->change->db, self->stored, database_id, wanted, error) &&
+         follow_columns(self, error) && alteration_record(self, error);
+}
+
+static gboolean run_transaction(Alteration *self, FileStatistics statistics, GError **error) {
+  const Change *change = self->change;
+  if (!db_begin(change->db, error))
+    return FALSE;
+  self->stored =
+      table_store_lock(change->db, self->name, text_map_get(change->context, EXPECTED_KEY), error);
+  if (self->stored == NULL || !alteration_check_pointer(self, error))
+    return FALSE;
+  if (self->is_resend) {
+    counter_increment(COUNTER_RESENDS);
+    return TRUE;
+  }
+  if (!concerns_iceberg(self))
+    file_statistics_apply(statistics, self->wanted->parameters, change->context);
+  g_autoptr(FileChanges) files = file_changes_new();
+  gint64 database_id = self->stored->parent_id;
+  if (!check_hive_rules(self, error) ||
+      (self->renames && !prepare_rename(self, &database_id, files, error)) ||
+      !write_rows(self, database_id, error) || !change_commit(change, files, error))
+    return FALSE;
+  if (self->history_kind != NULL)
+    counter_increment(COUNTER_COMMITS);
+  return TRUE;
+}
+
+gboolean table_alter(const Change *change, const Name *name, HmsTable *wanted, GError **error) {
+  g_auto(Alteration) self = {.change = change, .name = name, .wanted = g_object_ref(wanted)};
+  if (!name_check(name, NAME_OF_OBJECT, error))
+    return FALSE;
+  if (table_parameter(wanted, POINTER_KEY) != NULL)
+    self.digest = table_request_digest(name, wanted, change->context);
+  if (wanted->catName == NULL)
+    HMS_SET_TEXT(wanted, catName, name->catalog);
+  if (!table_prepare(wanted, ERROR_INVALID_OPERATION, error))
+    return FALSE;
+  if (!text_equal(wanted->catName, name->catalog))
+    return fail(error, ERROR_INVALID_OPERATION,
+                "Tables cannot be moved between catalogs, from %s to %s", name->catalog,
+                wanted->catName);
+  g_autoptr(Name) new_name = name_new(wanted->catName, wanted->dbName, wanted->tableName);
+  self.new_name = new_name;
+  self.renames = !name_equal(name, new_name);
+  FileStatistics statistics = {0};
+  return (measure_files(&self, &statistics, error) && run_transaction(&self, statistics, error)) ||
+         error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_INVALID_OPERATION);
+}

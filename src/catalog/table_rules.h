@@ -1,0 +1,39 @@
+/* Hive's rules for what a table may be, and for how it is stored. These do no I/O. */
+#pragma once
+
+#include "base/error.h"
+#include "wire/types.h"
+
+#define DDL_TIME_KEY "transient_lastDdlTime"
+
+gboolean table_is_view(const HmsTable *table);
+gboolean table_is_external(const HmsTable *table);
+gboolean table_is_guarded(const HmsTable *table);
+const char *table_parameter(const HmsTable *table, const char *key);
+
+/* Whether dropping it, or its partitions, deletes files. */
+gboolean table_owns_its_files(const HmsTable *table);
+gboolean table_skips_trash(const HmsTable *table, GHashTable *context);
+
+/* Check what a client sent, and put it in the form that is stored. A fault that Hive gives a
+ * different exception for each call is reported as `invalid`. */
+gboolean descriptor_prepare(HmsStorageDescriptor *descriptor, ErrorCode invalid, GError **error);
+gboolean table_prepare(HmsTable *table, ErrorCode invalid, GError **error);
+
+/* The EXTERNAL parameter decides between the two types of plain table. */
+void table_settle_type(HmsTable *table);
+
+gint32 seconds_now(void);
+void parameters_ensure_ddl_time(GHashTable *parameters);
+
+/* The name of the table's folder in its database's. */
+char *table_folder_name(const char *table_name);
+
+/* Hive's limits on an alter: partition keys stay, and column types change only to wider ones. */
+gboolean table_check_partition_keys(const HmsTable *stored, const HmsTable *wanted, GError **error);
+gboolean table_check_column_types(const HmsTable *stored, const HmsTable *wanted, GError **error);
+
+/* The first word of a type, in lower case. */
+char *column_base_type(const char *type);
+/* The place of a column in a list, or -1. */
+int columns_find(const GPtrArray *columns, const char *name);

@@ -1,0 +1,193 @@
+#include "lock/queue.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "lock/expiry.h"
+#include "lock/request.h"
+#include "lock/waiters.h"
+
+enum {
+  /* Iceberg's Java client has only two connections for all its threads. */
+  LONGEST_HOLD_FOR_ICEBERG = 250,
+  /* A sign of life newer than this is not written again. */
+  HEARTBEAT_GRAIN = 20,
+};
+
+/* What one look at the queue found. */
+typedef struct {
+  /* 0 once the lock is acquired. */
+  gint64 blocker;
+  /* When a lock in the way is due to expire, in monotonic time. */
+  gint64 next_expiry;
+} Progress;
+
+static gboolean fail_no_such_lock(gint64 id, GError **error) {
+  return fail(error, ERROR_NO_SUCH_LOCK,
+              "No such lock lockid:%" G_GINT64_FORMAT "; it was released, or has expired", id);
+}
+
+/* A transaction's locks need records that only a stock server keeps. */
+static gboolean refer_transaction(Db *db, gint64 transaction, GError **error) {
+  char state = '\0';
+  if (!lock_store_transaction_state(db, transaction, &state, error))
+    return FALSE;
+  if (state == 'a')
+    return fail(error, ERROR_TXN_ABORTED, "Transaction txnid:%" G_GINT64_FORMAT " already aborted",
+                transaction);
+  if (state != 'o')
+    return fail(error, ERROR_NO_SUCH_TXN, "No such transaction txnid:%" G_GINT64_FORMAT,
+                transaction);
+  return fail(error, ERROR_FORWARD, "This belongs to a Hive transaction");
+}
+
+static Progress progress_from(LockStanding standing, gint64 now) {
+  gint64 left = CLAMP(standing.expiry - now, 0, G_MAXINT32);
+  return (Progress){standing.blocker, g_get_monotonic_time() + left * 1000};
+}
+
+static gboolean enqueue(Db *db, LockRows *lock, Progress *progress, GError **error) {
+  const LockPolicy policy = lock_policy(db);
+  gint64 id = 0;
+  gint64 now = 0;
+  if (!db_begin(db, error) || !lock_store_take_id(db, &id, &now, error))
+    return FALSE;
+  for (guint index = 0; index < lock->count; index++)
+    lock->rows[index].id = id;
+  /* Read while holding the counter, so that every earlier lock is already in it. */
+  g_autoptr(LockRows) queue = lock_store_read_queue(db, lock, error);
+  if (queue == NULL)
+    return FALSE;
+  *progress = progress_from(lock_standing(&policy, lock->rows, lock->count, queue), now);
+  for (LockRow *row = lock->rows; row < lock->rows + lock->count; row++) {
+    const LockRow *blocker = lock_nearest_blocker(policy.rules, row, queue);
+    row->acquired = progress->blocker == 0;
+    row->heartbeat = now;
+    row->blocker_id = blocker != NULL ? blocker->id : 0;
+    row->blocker_component = blocker != NULL ? blocker->component : 0;
+  }
+  return lock_store_insert(db, lock, error) && db_commit(db, error);
+}
+
+/* Grants the lock if it can, and otherwise notes that its owner is alive. */
+static gboolean note_standing(Db *db, const LockRow *own, gboolean is_free, gint64 now,
+                              GError **error) {
+  gboolean found = TRUE;
+  gboolean done = TRUE;
+  if (is_free && !own->acquired)
+    done = lock_store_grant(db, own->id, &found, error);
+  else if (now - own->heartbeat >= HEARTBEAT_GRAIN)
+    done = lock_store_touch(db, own->id, &found, error);
+  return done && (found || fail_no_such_lock(own->id, error));
+}
+
+static gboolean look(Db *db, const LockRows *lock, Progress *progress, GError **error) {
+  const LockPolicy policy = lock_policy(db);
+  for (;;) {
+    g_autoptr(LockRows) queue = lock_store_read_queue(db, lock, error);
+    if (queue == NULL)
+      return FALSE;
+    const LockRow *own = queue->count > 0 ? &queue->rows[queue->count - 1] : NULL;
+    if (own == NULL || own->id != lock->rows[0].id)
+      return fail_no_such_lock(lock->rows[0].id, error);
+    LockStanding standing = own->acquired ? (LockStanding){.expiry = G_MAXINT64}
+                                          : lock_standing(&policy, lock->rows, lock->count, queue);
+    *progress = progress_from(standing, queue->now);
+    if (standing.expiry > queue->now)
+      return note_standing(db, own, standing.blocker == 0, queue->now, error);
+    if (!lock_expire(db, standing.first_to_expire, queue->now, error))
+      return FALSE;
+  }
+}
+
+/* A held reply is a sign of life, which other nodes can see only in the row. */
+static gint64 next_look(const Db *db, const Progress *progress, gint64 deadline) {
+  const LockPolicy policy = lock_policy(db);
+  gint64 patience = policy.lease > 0 ? MIN(policy.lease, policy.timeout) : policy.timeout;
+  return MIN(MIN(deadline, progress->next_expiry), g_get_monotonic_time() + patience * 1000 / 3);
+}
+
+static gint64 end_of_hold(const char *agent) {
+  gint64 hold = settings()->lock_hold;
+  if (lock_agent_is_iceberg(agent))
+    hold = MIN(hold, LONGEST_HOLD_FOR_ICEBERG);
+  return g_get_monotonic_time() + hold * 1000;
+}
+
+/* Always answers: the lock has its place in the queue, and an error would leave it there with no
+ * owner, or make the client queue a second one. The client's next poll meets the error instead. */
+static HmsLockResponse *hold_reply(Db *db, const LockRows *lock, Progress progress,
+                                   gint64 deadline) {
+  gboolean holding = TRUE;
+  while (holding && progress.blocker != 0 &&
+         (g_get_monotonic_time() < deadline || progress.next_expiry <= g_get_monotonic_time())) {
+    Progress seen;
+    db_release(db);
+    holding = waiters_wait(progress.blocker, next_look(db, &progress, deadline));
+    if (!look(db, lock, &seen, NULL))
+      break;
+    progress = seen;
+  }
+  HmsLockResponse *response = HMS_NEW(LOCK_RESPONSE);
+  response->lockid = lock->rows[0].id;
+  response->state = progress.blocker == 0 ? HMS_LOCK_STATE_ACQUIRED : HMS_LOCK_STATE_WAITING;
+  return response;
+}
+
+HmsLockResponse *lock_acquire(Db *db, const HmsLockRequest *request, GError **error) {
+  if (request->txnid > 0 && !refer_transaction(db, request->txnid, error))
+    return NULL;
+  gint64 deadline = end_of_hold(request->agentInfo);
+  g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
+  g_autoptr(LockRows) lock = lock_request_rows(db, request, texts, error);
+  Progress progress;
+  if (lock == NULL || !enqueue(db, lock, &progress, error))
+    return NULL;
+  return hold_reply(db, lock, progress, deadline);
+}
+
+static LockRows *read_own_lock(Db *db, gint64 id, GError **error) {
+  g_autoptr(LockRows) lock = lock_store_read(db, id, error);
+  if (lock == NULL || (lock->count == 0 && !fail_no_such_lock(id, error)) ||
+      (lock->rows[0].transaction != 0 && !refer_transaction(db, lock->rows[0].transaction, error)))
+    return NULL;
+  return g_steal_pointer(&lock);
+}
+
+HmsLockResponse *lock_check(Db *db, gint64 id, GError **error) {
+  g_autoptr(LockRows) lock = read_own_lock(db, id, error);
+  if (lock == NULL)
+    return NULL;
+  gint64 deadline = end_of_hold(lock->rows[0].agent);
+  Progress progress;
+  return look(db, lock, &progress, error) ? hold_reply(db, lock, progress, deadline) : NULL;
+}
+
+gboolean lock_heartbeat(Db *db, gint64 id, gint64 transaction, GError **error) {
+  if (transaction > 0)
+    return refer_transaction(db, transaction, error);
+  gboolean found = id == 0;
+  if (!found && !lock_store_touch(db, id, &found, error))
+    return FALSE;
+  g_autoptr(LockRows) other = found ? NULL : read_own_lock(db, id, error);
+  return found || other != NULL;
+}
+
+/* An unknown lock is no error: PyIceberg would report a good commit as failed. */
+gboolean lock_release(Db *db, gint64 id, GError **error) {
+  gboolean found = FALSE;
+  if (!lock_store_delete(db, id, &found, error))
+    return FALSE;
+  if (found) {
+    waiters_wake(id);
+    return TRUE;
+  }
+  g_autoptr(LockRows) left = lock_store_read(db, id, error);
+  if (left != NULL && left->count > 0 && left->rows[0].transaction != 0)
+    return fail(
+        error, ERROR_TXN_OPEN,
+        "Unlocking locks associated with transaction not permitted: lockid:%" G_GINT64_FORMAT
+        " is part of txnid:%" G_GINT64_FORMAT,
+        id, left->rows[0].transaction);
+  return left != NULL;
+}

@@ -1,0 +1,14 @@
+/* The lock calls. Locks only give order: safety comes from the pointer check. */
+#pragma once
+
+#include "db/db.h"
+#include "wire/types.h"
+
+/* These two may hold their answer back while the lock waits, with no database connection. */
+HmsLockResponse *lock_acquire(Db *db, const HmsLockRequest *request, GError **error);
+HmsLockResponse *lock_check(Db *db, gint64 id, GError **error);
+
+gboolean lock_heartbeat(Db *db, gint64 id, gint64 transaction, GError **error);
+gboolean lock_release(Db *db, gint64 id, GError **error);
+
+HmsShowLocksResponse *lock_show(Db *db, const HmsShowLocksRequest *request, GError **error);

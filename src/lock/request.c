@@ -1,0 +1,96 @@
+#include "lock/request.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "db/table_store.h"
+#include "iceberg/guard.h"
+#include "lock/expiry.h"
+
+static const LockType stored_types[] = {[HMS_LOCK_TYPE_SHARED_READ] = LOCK_SHARED_READ,
+                                        [HMS_LOCK_TYPE_SHARED_WRITE] = LOCK_SHARED_WRITE,
+                                        [HMS_LOCK_TYPE_EXCLUSIVE] = LOCK_EXCLUSIVE,
+                                        [HMS_LOCK_TYPE_EXCL_WRITE] = LOCK_EXCLUSIVE_WRITE};
+
+HmsLockType lock_type_on_wire(LockType type) {
+  for (guint wire = 1; wire < G_N_ELEMENTS(stored_types); wire++)
+    if (stored_types[wire] == type)
+      return wire;
+  return HMS_LOCK_TYPE_EXCLUSIVE;
+}
+
+gboolean lock_agent_is_iceberg(const char *agent) {
+  return agent != NULL && g_str_has_prefix(agent, "Iceberg-");
+}
+
+static const char *keep_folded(GStringChunk *texts, const char *name) {
+  g_autofree char *folded = text_is_empty(name) ? NULL : text_fold(name);
+  return folded != NULL ? g_string_chunk_insert_const(texts, folded) : NULL;
+}
+
+/* These only describe the holder, so a character that the column lacks must not stop a commit. */
+static const char *keep_label(Db *db, GStringChunk *texts, const char *column, const char *label) {
+  if (db_comparable(db, column, label) != NULL)
+    return label;
+  g_autofree char *approximate = db_column_approximate(db_column(db, column), label);
+  return g_string_chunk_insert(texts, approximate);
+}
+
+static gboolean fill_scope(LockRow *row, const HmsLockComponent *component, LockRules rules,
+                           GStringChunk *texts, GError **error) {
+  if (component->type < 1 || (guint)component->type >= G_N_ELEMENTS(stored_types))
+    return fail(error, ERROR_META, "%d is not a type of lock", (int)component->type);
+  row->type = stored_types[component->type];
+  /* Older stock servers throw on reading that letter. */
+  if (row->type == LOCK_EXCLUSIVE_WRITE && rules < RULES_HIVE_4)
+    row->type = LOCK_EXCLUSIVE;
+  row->database = keep_folded(texts, component->dbname);
+  row->table = keep_folded(texts, component->tablename);
+  row->partition = keep_folded(texts, component->partitionname);
+  return row->database != NULL || fail(error, ERROR_META, "A lock needs the name of a database");
+}
+
+static gboolean looks_like_commit(const HmsLockComponent *component, const LockRow *row) {
+  return component->level == HMS_LOCK_LEVEL_TABLE && row->table != NULL && row->partition == NULL &&
+         (row->type == LOCK_EXCLUSIVE || row->type == LOCK_EXCLUSIVE_WRITE) &&
+         (component->operationType == 0 ||
+          component->operationType == HMS_DATA_OPERATION_TYPE_UNSET);
+}
+
+/* Only a writer whose alter will be checked can be given the short lease. */
+static gboolean decide_commit_lock(Db *db, const HmsLockRequest *request, const LockRows *lock,
+                                   gboolean *is_commit_lock, GError **error) {
+  *is_commit_lock = settings()->guard == GUARD_ENFORCE;
+  for (guint index = 0; *is_commit_lock && index < lock->count; index++) {
+    const LockRow *row = &lock->rows[index];
+    g_autoptr(Name) name = name_new(NULL, row->database, row->table);
+    g_auto(TableGlance) table = {0};
+    *is_commit_lock = looks_like_commit(request->component->pdata[index], row);
+    if (*is_commit_lock && !table_store_glance(db, name, &table, error))
+      return FALSE;
+    *is_commit_lock &= table.id != 0 ? guard_covers(table.type, table.format, table.has_pointer)
+                                     : lock_agent_is_iceberg(request->agentInfo);
+  }
+  return TRUE;
+}
+
+LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, GStringChunk *texts,
+                            GError **error) {
+  if (request->component->len == 0)
+    return fail_null(error, ERROR_META, "A lock request needs at least one component");
+  const LockRow holder = {.user = keep_label(db, texts, "HIVE_LOCKS.HL_USER", request->user),
+                          .host = keep_label(db, texts, "HIVE_LOCKS.HL_HOST", request->hostname),
+                          .agent = keep_label(db, texts, "HIVE_LOCKS.HL_AGENT_INFO",
+                                              text_or(request->agentInfo, "Unknown"))};
+  g_autoptr(LockRows) lock = lock_rows_new(request->component->len);
+  for (guint index = 0; index < lock->count; index++) {
+    lock->rows[index] = holder;
+    lock->rows[index].component = index + 1;
+    if (!fill_scope(&lock->rows[index], request->component->pdata[index], lock_policy(db).rules,
+                    texts, error))
+      return NULL;
+  }
+  if (!decide_commit_lock(db, request, lock, &lock->rows[0].is_commit_lock, error))
+    return NULL;
+  return g_steal_pointer(&lock);
+}

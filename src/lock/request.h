@@ -1,0 +1,14 @@
+/* From a client's request to the rows of its lock. */
+#pragma once
+
+#include "db/lock_store.h"
+#include "wire/types.h"
+
+/* Checks the request and decides if it is a commit lock. The rows' text is kept in `texts`. */
+LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, GStringChunk *texts,
+                            GError **error);
+
+/* Iceberg's Java client, which names itself in agentInfo. */
+gboolean lock_agent_is_iceberg(const char *agent);
+
+HmsLockType lock_type_on_wire(LockType type);
