@@ -1,0 +1,17 @@
+/* One function for each method of the services in thrift/. */
+#pragma once
+
+#include "api/call.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <metastore_methods.h>
+
+/* API(get_table) { ... } defines a method, with `call`, `args` and `error` in scope. */
+#define API(method)                                                                                \
+  gboolean api_##method(Call *call, api_##method##_arguments *args, GError **error)
+
+#define DECLARE_METHOD(name, function, Arguments, ...)                                             \
+  typedef Arguments function##_arguments;                                                          \
+  gboolean function(Call *call, function##_arguments *args, GError **error);
+METASTORE_METHODS(DECLARE_METHOD)

@@ -1,0 +1,7 @@
+/* The subcommands. Each gets the arguments from its own last word on. */
+#pragma once
+
+#include <glib.h>
+
+gboolean command_serve(char **arguments, GError **error);
+gboolean command_schema_init(char **arguments, GError **error);

@@ -1,0 +1,69 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <config.h>
+#include <locale.h>
+#include <stdio.h>
+
+enum { EXIT_USAGE = 2 };
+
+typedef struct {
+  const char *group;
+  const char *name;
+  gboolean (*run)(char **arguments, GError **error);
+  const char *summary;
+} Command;
+
+static const Command commands[] = {
+    {NULL, "serve", command_serve, "Serve the Hive Metastore protocol"},
+    {"schema", "init", command_schema_init, "Create Hive's tables in an empty database"},
+};
+
+static void print_usage(FILE *stream) {
+  (void)fputs("Usage: icelatch COMMAND [OPTION...]\n\n"
+              "A Hive Metastore front end that understands Iceberg commits.\n\nCommands:\n",
+              stream);
+  for (const Command *command = commands; command < commands + G_N_ELEMENTS(commands); command++) {
+    g_autofree char *words = g_strjoin(" ", text_or(command->group, command->name),
+                                       command->group != NULL ? command->name : NULL, NULL);
+    (void)fprintf(stream, "  %-15s %s\n", words, command->summary);
+  }
+  (void)fputs("\n`icelatch COMMAND --help` gives its options and examples.\n", stream);
+}
+
+static int run(const Command *command, char **arguments) {
+  g_autoptr(GError) error = NULL;
+  if (command->run(arguments, &error))
+    return EXIT_SUCCESS;
+  /* A command that has already reported what it found fails with no error. */
+  if (error != NULL) {
+    g_autofree char *message = text_printable(error->message);
+    (void)fprintf(stderr, "icelatch: %s\n", message);
+  }
+  return error_is(error, ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+static gboolean asks_for_help(const char *word) {
+  return text_equal(word, "--help") || text_equal(word, "-h") || text_equal(word, "help");
+}
+
+int main(int count, char **arguments) {
+  (void)setlocale(LC_CTYPE, "C.UTF-8");
+  const char *first = count > 1 ? arguments[1] : NULL;
+  const char *second = count > 2 ? arguments[2] : NULL;
+  for (const Command *command = commands; command < commands + G_N_ELEMENTS(commands); command++) {
+    if (command->group == NULL && text_equal(first, command->name))
+      return run(command, arguments + 1);
+    if (command->group != NULL && text_equal(first, command->group) &&
+        text_equal(second, command->name))
+      return run(command, arguments + 2);
+  }
+  if (text_equal(first, "--version")) {
+    puts(PACKAGE_STRING);
+    return EXIT_SUCCESS;
+  }
+  gboolean helping = asks_for_help(first) || asks_for_help(second);
+  print_usage(helping ? stdout : stderr);
+  return helping ? EXIT_SUCCESS : EXIT_USAGE;
+}

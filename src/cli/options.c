@@ -1,0 +1,108 @@
+#include "cli/options.h"
+
+#include "base/config_file.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "warehouse/location.h"
+
+static struct {
+  char *config;
+  char *store;
+  char *listen;
+  char *warehouse;
+  GStrv assignments;
+} given;
+
+/* As file names, which GLib passes on as they are whatever the locale. */
+#define OPTION(name, variable, help, placeholder)                                                  \
+  { name, 0, 0, G_OPTION_ARG_FILENAME, &given.variable, help, placeholder }
+
+static const GOptionEntry store_entries[] = {
+    OPTION("config", config, "Read settings from this INI file", "FILE"),
+    OPTION("store", store, "sqlite:PATH, or mysql://USER:PASSWORD@HOST:PORT/DB", "URL"),
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.assignments,
+     "Change one setting; may be repeated", "SECTION.KEY=VALUE"},
+    {0}};
+
+static const GOptionEntry server_entries[] = {
+    OPTION("listen", listen, "Serve Thrift here (default 127.0.0.1:9083)", "HOST:PORT"),
+    OPTION("warehouse", warehouse, "Where new databases go by default", "URL"),
+    {0}};
+
+const GOptionEntry *options_for_store(void) {
+  return store_entries;
+}
+
+const GOptionEntry *options_for_server(void) {
+  return server_entries;
+}
+
+GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
+                    const GOptionEntry *more_entries, char **arguments, GError **error) {
+  g_autofree char *program = g_strconcat("icelatch ", usage->command, NULL);
+  g_set_prgname(program);
+  g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+  g_option_context_set_summary(context, usage->summary);
+  g_option_context_set_description(context, usage->examples);
+  if (entries != NULL)
+    g_option_context_add_main_entries(context, entries, NULL);
+  if (more_entries != NULL)
+    g_option_context_add_main_entries(context, more_entries, NULL);
+
+  g_auto(GStrv) rest = g_strdupv(arguments);
+  g_autoptr(GError) failure = NULL;
+  if (!g_option_context_parse_strv(context, &rest, &failure))
+    /* The value of a mistyped --store=URL holds a password. */
+    return fail_null(error, ERROR_USAGE, "%.*s; see `%s --help`",
+                     (int)strcspn(failure->message, "="), failure->message, program);
+  guint count = g_strv_length(rest) - 1;
+  if (count < usage->fewest_operands || count > usage->most_operands)
+    return fail_null(error, ERROR_USAGE, "usage: %s %s; see `%s --help`", program,
+                     text_or(usage->operands, "[OPTION...]"), program);
+  return g_strdupv(rest + 1);
+}
+
+static gboolean apply_flags(Settings *chosen, GError **error) {
+  const char *const flags[][2] = {{"store.url", given.store},
+                                  {"server.listen", given.listen},
+                                  {"warehouse.root", given.warehouse}};
+  for (guint index = 0; index < G_N_ELEMENTS(flags); index++)
+    if (flags[index][1] != NULL && !settings_set(chosen, flags[index][0], flags[index][1], error))
+      return FALSE;
+  for (char **assignment = given.assignments; assignment != NULL && *assignment != NULL;
+       assignment++)
+    if (!settings_assign(chosen, *assignment, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* A plain path is a local folder. */
+static void qualify_root(char **root) {
+  if (*root == NULL)
+    return;
+  g_autofree char *folder = g_get_current_dir();
+  g_autofree char *base = g_strconcat("file:", folder, NULL);
+  g_autofree char *given_root = *root;
+  gboolean is_relative_file =
+      g_str_has_prefix(given_root, "file:") && given_root[strlen("file:")] != '/';
+  *root = location_qualify(given_root + (is_relative_file ? strlen("file:") : 0), base);
+}
+
+static void fill_in_defaults(Settings *chosen) {
+  if (chosen->store_url == NULL)
+    chosen->store_url =
+        g_strconcat("sqlite:", g_get_user_data_dir(), "/icelatch/metastore.db", NULL);
+  if (chosen->warehouse_root == NULL)
+    chosen->warehouse_root = g_build_filename(g_get_user_data_dir(), "icelatch", "warehouse", NULL);
+  qualify_root(&chosen->warehouse_root);
+  qualify_root(&chosen->warehouse_external_root);
+}
+
+Settings *options_load_settings(GError **error) {
+  g_autoptr(Settings) chosen = settings_new();
+  if ((given.config != NULL && !config_load(chosen, given.config, error)) ||
+      !apply_flags(chosen, error))
+    return NULL;
+  fill_in_defaults(chosen);
+  return g_steal_pointer(&chosen);
+}

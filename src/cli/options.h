@@ -1,0 +1,25 @@
+/* What the subcommands' command lines have in common. */
+#pragma once
+
+#include "base/settings.h"
+
+typedef struct {
+  /* Such as "schema init", and what follows it in the usage line. */
+  const char *command;
+  const char *operands;
+  const char *summary;
+  const char *examples;
+  guint fewest_operands;
+  guint most_operands;
+} Usage;
+
+/* Parses the options, and returns the operands. Either list of entries may be NULL. */
+GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
+                    const GOptionEntry *more_entries, char **arguments, GError **error);
+
+/* The options that choose settings: --config, --store and --set, and for a server the rest. */
+const GOptionEntry *options_for_store(void);
+const GOptionEntry *options_for_server(void);
+
+/* The settings that those options give. Files are read each time, so this also serves a reload. */
+Settings *options_load_settings(GError **error);

@@ -1,0 +1,23 @@
+#include "cli/commands.h"
+
+#include "cli/options.h"
+#include "server/server.h"
+
+gboolean command_serve(char **arguments, GError **error) {
+  static const Usage usage = {
+      .command = "serve",
+      .summary = "Serve the Hive Metastore protocol. With no options, the store is SQLite and the\n"
+                 "warehouse a folder, both under your data directory.",
+      .examples =
+          "Examples:\n"
+          "  icelatch serve\n"
+          "  icelatch serve --store mysql://hive@db.example.com/metastore --listen 0.0.0.0:9083\n"
+          "  icelatch serve --config /etc/icelatch.conf --set lock.commit-lease=off\n"};
+  g_auto(GStrv) operands =
+      options_parse(&usage, options_for_store(), options_for_server(), arguments, error);
+  Settings *chosen = operands != NULL ? options_load_settings(error) : NULL;
+  if (chosen == NULL)
+    return FALSE;
+  settings_install(chosen);
+  return server_run(error);
+}

@@ -1,0 +1,60 @@
+#include "server/connection.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "server/dispatch.h"
+#include "wire/output.h"
+
+enum { FRAME_HEADER = 4, SLOWEST_BYTES_PER_MILLISECOND = 100 };
+
+static void session_clear(Session *session) {
+  g_free(session->peer);
+  g_free(session->user);
+  g_hash_table_unref(session->configuration);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+
+static GString *begin_reply(const WireMessage *request) {
+  return g_string_set_size(g_string_sized_new(4000), request->framed ? FRAME_HEADER : 0);
+}
+
+/* In one write, so that it leaves in as few packets as it can. */
+static gboolean send_reply(WireChannel *channel, const WireMessage *request, GString *reply,
+                           GError **error) {
+  if (request->framed)
+    wire_patch_i32(reply, 0, (gint32)(reply->len - FRAME_HEADER));
+  gint64 time = settings()->max_request_time + (gint64)reply->len / SLOWEST_BYTES_PER_MILLISECOND;
+  return channel->write(channel, reply->str, reply->len, wire_deadline(time), error);
+}
+
+static gboolean serve_call(Service *service, Session *session, WireChannel *channel,
+                           WireReader *reader, GError **error) {
+  WireMessage request = {0};
+  gboolean is_whole = wire_reader_next(reader, &request, error);
+  g_autoptr(GString) reply = begin_reply(&request);
+  if (!is_whole && error_is(*error, ERROR_LIMIT) && request.name[0] != '\0') {
+    dispatch_refuse(&request, *error, reply);
+    send_reply(channel, &request, reply, NULL);
+  }
+  if (!is_whole)
+    return FALSE;
+  /* The only one-way calls are fb303's shutdown and reinitialize, which no client may make. */
+  if (request.type == T_ONEWAY)
+    return TRUE;
+  return dispatch(service->store, session, &request, reply) &&
+         send_reply(channel, &request, reply, error);
+}
+
+void connection_serve(Service *service, WireChannel *channel, const char *peer) {
+  g_auto(Session) session = {
+      .peer = g_strdup(peer), .configuration = text_map_new(), .server_start = service->start_time};
+  g_autoptr(WireReader) reader = wire_reader_new_for_requests(channel);
+  g_autoptr(GError) error = NULL;
+  while (serve_call(service, &session, channel, reader, &error) &&
+         !g_atomic_int_get(&service->stopping))
+    continue;
+  if (error != NULL)
+    log_warning("closed the connection from %s: %s", peer, error->message);
+}

@@ -1,0 +1,118 @@
+#include "server/dispatch.h"
+
+#include "base/log.h"
+#include "server/methods.h"
+#include "wire/output.h"
+#include "wire/protocol.h"
+
+/* Types of TApplicationException. */
+enum { UNKNOWN_METHOD = 1, INVALID_MESSAGE_TYPE = 2, INTERNAL_ERROR = 6, PROTOCOL_ERROR = 7 };
+
+/* Errors quote what the client sent, which may be very long. */
+enum { LONGEST_MESSAGE = 16384 };
+
+static void put_message(GString *reply, const char *message) {
+  g_autofree char *valid =
+      g_utf8_make_valid(message, (gssize)MIN(strlen(message), LONGEST_MESSAGE));
+  wire_put_field(reply, T_STRING, 1);
+  wire_put_text(reply, valid);
+}
+
+static void put_application_exception(GString *reply, const WireMessage *request, gint32 type,
+                                      const char *message) {
+  wire_put_header(reply, request->name, T_EXCEPTION, request->sequence);
+  put_message(reply, message);
+  wire_put_field(reply, T_I32, 2);
+  wire_put_i32(reply, type);
+  wire_put_byte(reply, T_STOP);
+}
+
+/* An exception that the method does not declare goes as MetaException, or failing that, untyped. */
+static void put_error(GString *reply, const WireMessage *request, const Method *method,
+                      const GError *error) {
+  gint16 field = 0;
+  if (method != NULL && (field = method_exception_field(method, error->code)) == 0)
+    field = method_exception_field(method, ERROR_META);
+  if (field == 0) {
+    put_application_exception(reply, request,
+                              error_is(error, ERROR_LIMIT) ? PROTOCOL_ERROR : INTERNAL_ERROR,
+                              error->message);
+    return;
+  }
+  wire_put_header(reply, request->name, T_REPLY, request->sequence);
+  wire_put_field(reply, T_STRUCT, field);
+  put_message(reply, error->message);
+  wire_put_byte(reply, T_STOP);
+  wire_put_byte(reply, T_STOP);
+}
+
+void dispatch_refuse(const WireMessage *request, const GError *error, GString *reply) {
+  put_error(reply, request, method_find(request->name), error);
+}
+
+static gboolean attempt(Store *store, Session *session, const Method *method,
+                        const WireMessage *request, GString *reply, GError **error) {
+  g_auto(WireBudget) budget = {0};
+  g_autoptr(GObject) arguments =
+      wire_decode(method->arguments_type(), request->bytes + request->body,
+                  request->size - request->body, &budget, error);
+  if (arguments == NULL) {
+    g_prefix_error(error, "Cannot read the request for %s: ", method->name);
+    return FALSE;
+  }
+  g_autoptr(Db) db = db_new(store);
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func((GDestroyNotify)name_free);
+  Call call = {.session = session, .db = db, .output = reply, .names = names};
+  wire_put_header(reply, request->name, T_REPLY, request->sequence);
+  if (!method->run(&call, arguments, error))
+    return FALSE;
+  wire_put_byte(reply, T_STOP);
+  return TRUE;
+}
+
+/* Returns NULL on success, and otherwise leaves the reply as it found it. */
+static GError *run(Store *store, Session *session, const Method *method, const WireMessage *request,
+                   GString *reply) {
+  const gsize start = reply->len;
+  const gint64 started = g_get_monotonic_time();
+  GError *error = NULL;
+  for (guint attempts = 1; !attempt(store, session, method, request, reply, &error); attempts++) {
+    g_string_truncate(reply, start);
+    if (!db_should_retry(error, attempts, started))
+      break;
+    log_debug("running %s again: %s", method->name, error->message);
+    g_clear_error(&error);
+  }
+  return error;
+}
+
+static void put_unknown_method(GString *reply, const WireMessage *request) {
+  g_autofree char *message = g_strdup_printf("Invalid method name: '%s'", request->name);
+  put_application_exception(reply, request, UNKNOWN_METHOD, message);
+}
+
+gboolean dispatch(Store *store, Session *session, const WireMessage *request, GString *reply) {
+  const Method *method = method_find(request->name);
+  if (request->type != T_CALL) {
+    put_application_exception(reply, request, INVALID_MESSAGE_TYPE, "This message is not a call");
+    return TRUE;
+  }
+  if (method == NULL) {
+    put_unknown_method(reply, request);
+    return TRUE;
+  }
+  g_autoptr(GError) error = run(store, session, method, request, reply);
+  if (error_is(error, ERROR_OUTCOME_UNKNOWN)) {
+    log_error("closing the connection from %s: it is unknown whether its %s was committed: %s",
+              session->peer, method->name, error->message);
+    return FALSE;
+  }
+  if (error_is(error, ERROR_STORE) || error_is(error, ERROR_RETRY))
+    log_error("%s from %s failed: %s", method->name, session->peer, error->message);
+  else
+    log_debug("%s from %s: %s", method->name, session->peer,
+              error != NULL ? error->message : "done");
+  if (error != NULL)
+    put_error(reply, request, method, error);
+  return TRUE;
+}

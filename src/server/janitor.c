@@ -1,0 +1,63 @@
+#include "server/janitor.h"
+
+#include "base/log.h"
+#include "base/settings.h"
+#include "db/history_store.h"
+#include "lock/expiry.h"
+
+/* Pruning reads the whole history, so it is given at most this share of the time. */
+enum { PRUNING_SHARE = 500 };
+
+struct Janitor {
+  Store *store;
+  GThread *thread;
+  /* Anything pushed here ends the thread. */
+  GAsyncQueue *stop;
+  gint64 next_pruning;
+  gboolean is_failing;
+};
+
+static gboolean prune(Janitor *self, Db *db, GError **error) {
+  gint64 start = g_get_monotonic_time();
+  if (start < self->next_pruning)
+    return TRUE;
+  if (!history_prune(db, settings()->history_max_age, settings()->history_max_count, error))
+    return FALSE;
+  gint64 spent = g_get_monotonic_time() - start;
+  if (spent > 100 * G_TIME_SPAN_MILLISECOND)
+    self->next_pruning = start + MIN(spent * PRUNING_SHARE, G_TIME_SPAN_HOUR);
+  return TRUE;
+}
+
+static void do_round(Janitor *self) {
+  g_autoptr(Db) db = db_new(self->store);
+  g_autoptr(GError) error = NULL;
+  gboolean done = lock_sweep(db, &error) && prune(self, db, &error);
+  if (!done && !self->is_failing)
+    log_error("upkeep failed, and will be tried again: %s", error->message);
+  if (done && self->is_failing)
+    log_info("upkeep works again");
+  self->is_failing = !done;
+}
+
+static gpointer run(gpointer janitor) {
+  Janitor *self = janitor;
+  while (g_async_queue_timeout_pop(self->stop, settings()->janitor_interval * 1000) == NULL)
+    do_round(self);
+  return NULL;
+}
+
+Janitor *janitor_start(Store *store) {
+  Janitor *self = g_new0(Janitor, 1);
+  self->store = store;
+  self->stop = g_async_queue_new();
+  self->thread = g_thread_new("janitor", run, self);
+  return self;
+}
+
+void janitor_stop(Janitor *self) {
+  g_async_queue_push(self->stop, self);
+  g_thread_join(self->thread);
+  g_async_queue_unref(self->stop);
+  g_free(self);
+}

@@ -1,0 +1,9 @@
+/* Upkeep in the background. Every node does all of it, and none relies on another. */
+#pragma once
+
+#include "db/store.h"
+
+typedef struct Janitor Janitor;
+
+Janitor *janitor_start(Store *store);
+void janitor_stop(Janitor *self);

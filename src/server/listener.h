@@ -1,0 +1,18 @@
+/* Accepts connections, and gives each a thread. A blocked thread costs a few pages, and lets every
+ * call, even a held lock reply, be written as straight-line code. */
+#pragma once
+
+#include "server/connection.h"
+
+typedef struct Listener Listener;
+
+/* Binds HOST:PORT. Returns the socket, or -1. `bound` gets the address with its actual port. */
+int listener_bind(const char *address, const char *setting, char **bound, GError **error);
+
+/* Takes over the socket. */
+Listener *listener_start(Service *service, int descriptor);
+
+/* Accepts no more, and lets each connection finish its call. */
+void listener_stop(Listener *self);
+/* Waits until they all have. */
+void listener_free(Listener *self);
