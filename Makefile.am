@@ -24,3 +24,7 @@ include src/server/sources.am
 include src/warehouse/sources.am
 include src/wire/sources.am
 include tests/unit/sources.am
+
+.PHONY: print-preprocessor-flags
+print-preprocessor-flags:
+	@echo -I. $(AM_CPPFLAGS)

@@ -1,0 +1,37 @@
+"""Run the C test programs, giving the store's tests a MariaDB as well as SQLite."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.icelatch import BINARY
+from support.stores import MariaDb
+
+PROGRAMS = sorted(source.stem for source in Path(__file__).parent.glob("test_*.c"))
+
+
+def run(program, **variables):
+    result = subprocess.run(
+        [BINARY.parent / "tests" / "unit" / program, "--tap"],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=300,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_program(program):
+    assert "\nok 1 " in run(program)
+
+
+@pytest.mark.parametrize("layout", ["2.3", "3.1", "4.0"])
+def test_store_on_mysql(layout):
+    with MariaDb() as server:
+        url = server.new_store(None).url
+        assert "\nok 1 " in run("test_store", ICELATCH_TEST_STORE=url, ICELATCH_TEST_LAYOUT=layout)
