@@ -1,0 +1,56 @@
+"""One icelatch on MariaDB, and one of each engine, shared by all the tests."""
+
+import itertools
+
+import pytest
+from pyiceberg.catalog.hive import HiveCatalog
+
+from support.icelatch import Icelatch
+from support.spark import Spark
+from support.stores import MariaDb
+from support.trino import Trino
+
+NUMBERS = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with MariaDb() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def store(mariadb):
+    return mariadb.new_store()
+
+
+@pytest.fixture(scope="session")
+def icelatch(store, tmp_path_factory):
+    with Icelatch(store.url, tmp_path_factory.mktemp("warehouse")) as node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def trino(icelatch):
+    with Trino(icelatch.uri) as engine:
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def spark(icelatch):
+    with Spark(icelatch.uri) as engine:
+        yield engine
+
+
+@pytest.fixture
+def pyiceberg(icelatch):
+    return HiveCatalog("icelatch", uri=icelatch.uri)
+
+
+@pytest.fixture
+def database(pyiceberg, store):
+    """The name of a new database, in which the test must leave no lock."""
+    name = f"db{next(NUMBERS)}"
+    pyiceberg.create_namespace(name)
+    yield name
+    assert store.sql("SELECT HL_TABLE, HL_AGENT_INFO FROM HIVE_LOCKS WHERE HL_DB = ?", name) == []
