@@ -1,0 +1,157 @@
+"""Fixtures for the black-box tests. Most tests share a store and two nodes, and own a database.
+
+ICELATCH_TEST_LAYOUT picks the layout of Hive's tables in the shared stores.
+"""
+
+import contextlib
+import functools
+import itertools
+import os
+
+import pytest
+
+from metastore import ttypes
+from support.client import Client, iceberg_table, send_alter
+from support.icelatch import Icelatch
+from support.proxy import MysqlProxy
+from support.stores import MariaDb, new_sqlite_store
+
+# Too long to run out by themselves: tests age rows by SQL instead.
+SETTINGS = {
+    "lock.commit-lease": "10m",
+    "lock.timeout": "60m",
+    "lock.hold": "5ms",
+    "history.max-age": "30d",
+    "server.janitor-interval": "60m",
+}
+
+database_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def layout():
+    return os.environ.get("ICELATCH_TEST_LAYOUT", "4.0")
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    speed = ["--innodb-flush-log-at-trx-commit=2", "--innodb-file-per-table=0"]
+    # An odd time zone shows up any clock that is not read as epoch time.
+    with MariaDb(*speed, "--loose-skip-ssl", "--default-time-zone=+05:30") as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=["sqlite", "mysql"])
+def new_store(request, layout, tmp_path_factory):
+    """Makes stores of one kind. Every test that depends on it runs on both kinds."""
+
+    def make(layout=layout):
+        if request.param == "mysql":
+            return request.getfixturevalue("mariadb").new_store(layout)
+        return new_sqlite_store(tmp_path_factory.mktemp("store"), layout)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def store(new_store):
+    return new_store()
+
+
+@pytest.fixture(scope="session")
+def idle_store(new_store):
+    """A store with no node on it, for tests that start one with settings of their own."""
+    return new_store()
+
+
+@pytest.fixture(scope="session")
+def mysql_store(mariadb, layout):
+    """Like idle_store, for what only a database server can do."""
+    return mariadb.new_store(layout)
+
+
+@pytest.fixture(scope="session")
+def node(store, tmp_path_factory):
+    """Answers a waiting lock at once, and its janitor is always about."""
+    settings = SETTINGS | {"server.janitor-interval": "50ms"}
+    with Icelatch(store.url, tmp_path_factory.mktemp("warehouse"), settings) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def patient_node(store, node):
+    """A second node on the store, which holds replies for longer than a client waits."""
+    with Icelatch(store.url, node.warehouse, SETTINGS | {"lock.hold": "2m"}) as started:
+        yield started
+
+
+@pytest.fixture
+def cleanup():
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start_node(cleanup, tmp_path):
+    """Starts a node that lasts for this test."""
+
+    def start(url, settings=None):
+        started = Icelatch(url, tmp_path / "warehouse", SETTINGS | (settings or {}))
+        return cleanup.enter_context(started)
+
+    return start
+
+
+@pytest.fixture
+def connect(cleanup):
+    return lambda node, **options: cleanup.enter_context(Client(node.port, **options))
+
+
+@pytest.fixture
+def proxy(cleanup, mariadb):
+    return cleanup.enter_context(MysqlProxy(mariadb.port))
+
+
+@pytest.fixture
+def client(node, connect):
+    return connect(node)
+
+
+@pytest.fixture
+def db_name():
+    """A name that no database has, and that no other test's name begins with."""
+    return f"db{next(database_numbers):05}"
+
+
+@pytest.fixture
+def new_db(db_name):
+    """Creates this test's database through the given client."""
+
+    def create(client, suffix=""):
+        client.create_database(ttypes.Database(db_name + suffix))
+        return db_name + suffix
+
+    return create
+
+
+@pytest.fixture
+def db(client, new_db):
+    return new_db(client)
+
+
+@pytest.fixture
+def iceberg(client, db):
+    """The Iceberg table `t` at version 0, as stored."""
+    return client.created(iceberg_table(db))
+
+
+@pytest.fixture(params=["plain", "cascade", "context", "req"])
+def alter(request, client):
+    """Each form of alter_table."""
+    return functools.partial(send_alter, client, request.param)
+
+
+@pytest.fixture(params=["context", "req", "req-fields"])
+def alter_with(request, client):
+    """Each form of alter_table that carries a context or an expected value."""
+    return functools.partial(send_alter, client, request.param)

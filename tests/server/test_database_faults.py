@@ -1,0 +1,149 @@
+"""A MySQL store that is slow, cuts its connections, deadlocks or restarts."""
+
+import time
+
+import pytest
+from thrift.transport.TTransport import TTransportException
+
+from metastore.ttypes import MetaException
+from support.client import (
+    PATIENCE,
+    commit_of,
+    hive_table,
+    iceberg_table,
+    in_background,
+    lock_on,
+    pointer,
+    pointer_of,
+    refusal,
+)
+from support.process import end_process, wait_until
+from support.rows import Transaction, history, table_ids
+
+RECORDING = "INSERT.*ICELATCH_HISTORY"
+
+
+@pytest.fixture
+def node(mysql_store, proxy, start_node):
+    return start_node(mysql_store.url_through(proxy.port))
+
+
+def assert_closed_without_a_reply(call, *arguments):
+    with pytest.raises(TTransportException) as caught:
+        call(*arguments)
+    assert caught.value.type == TTransportException.END_OF_FILE
+
+
+@pytest.mark.parametrize(("action", "version"), [("cut-before", 0), ("cut-after", 1)])
+def test_an_unknown_commit_gets_no_reply_and_can_be_resent(
+    node, client, connect, proxy, mysql_store, db, iceberg, action, version
+):
+    proxy.set_trap(action, after=RECORDING)
+    assert_closed_without_a_reply(client.alter_table, db, "t", commit_of(iceberg, 1))
+    client = connect(node)
+    assert pointer_of(client.reread(iceberg)) == pointer(version)
+    assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)
+    assert history(mysql_store, db, "KIND") == [("create",), ("commit",)]
+
+
+def test_an_unknown_create_keeps_its_folder_and_can_be_resent(node, client, connect, proxy, db):
+    table = hive_table(db, parameters=iceberg_table(db).parameters)
+    proxy.set_trap("cut-after", after=RECORDING)
+    assert_closed_without_a_reply(client.create_table, table)
+    assert (node.warehouse / f"{db}.db" / "t").is_dir()
+    assert pointer_of(connect(node).created(table)) == pointer(0)
+
+
+def test_an_unknown_lock_is_not_queued_twice(node, client, connect, proxy, db_name):
+    proxy.set_trap("cut-after", after="INSERT.*HIVE_LOCKS")
+    assert_closed_without_a_reply(client.lock, lock_on(db_name))
+    assert len(connect(node).locks(db_name)) == 1
+
+
+@pytest.mark.parametrize("statement", ["^(UPDATE|INSERT|REPLACE).*TABLE_PARAMS", RECORDING])
+def test_an_error_means_that_nothing_was_written(
+    client, proxy, mysql_store, db, iceberg, statement
+):
+    trap = proxy.set_trap("cut-after", at=statement)
+    failure = in_background(client.altered, commit_of(iceberg, 1)).exception(PATIENCE)
+    assert trap.sprung.is_set()
+    assert isinstance(failure, MetaException | None)
+    assert client.reread(iceberg) == (iceberg if failure else commit_of(iceberg, 1))
+    assert len(history(mysql_store, db)) == (1 if failure else 2)
+
+
+def test_a_swap_and_its_history_are_one_transaction(node, client, proxy, mysql_store, db, iceberg):
+    def stored():
+        statement = "SELECT PARAM_VALUE FROM TABLE_PARAMS WHERE TBL_ID = ? AND PARAM_KEY = ?"
+        tbl_id = table_ids(mysql_store, iceberg)[0]
+        [(location,)] = mysql_store.sql(statement, tbl_id, "metadata_location")
+        return location, len(history(mysql_store, db))
+
+    trap = proxy.set_trap("delay", after=RECORDING)
+    reply = in_background(client.altered, commit_of(iceberg, 1))
+    assert trap.sprung.wait(PATIENCE)
+    assert stored() == (pointer(0), 1)
+    trap.released.set()
+    reply.result(PATIENCE)
+    assert stored() == (pointer(1), 2)
+
+
+def test_sigterm_finishes_a_commit_in_progress(node, client, proxy, mysql_store, db, iceberg):
+    trap = proxy.set_trap("delay", at=RECORDING)
+    reply = in_background(client.alter_table, db, "t", commit_of(iceberg, 1))
+    assert trap.sprung.wait(PATIENCE)
+    node.process.terminate()
+    time.sleep(0.3)
+    assert node.process.poll() is None
+    trap.released.set()
+    assert reply.exception(PATIENCE) is None
+    assert node.process.wait(PATIENCE) == 0
+    assert history(mysql_store, db)[-1] == ("commit", pointer(0), pointer(1))
+
+
+def test_a_deadlock_is_retried(client, mariadb, mysql_store, db, iceberg):
+    def blocked():
+        return mariadb.sql(
+            "SELECT 1 FROM information_schema.INNODB_TRX WHERE trx_state = 'LOCK WAIT'"
+        )
+
+    tbl_id = table_ids(mysql_store, iceberg)[0]
+    with Transaction(mysql_store) as rival:
+        # InnoDB rolls back the lighter of two deadlocked transactions.
+        ballast = ", ".join(f"('{db}', {number})" for number in range(200))
+        rival.sql(f"INSERT INTO AUX_TABLE (MT_KEY1, MT_KEY2) VALUES {ballast}")
+        rival.sql(f"SELECT 1 FROM TABLE_PARAMS WHERE TBL_ID = {tbl_id} FOR UPDATE")
+        reply = in_background(client.altered, commit_of(iceberg, 1))
+        # InnoDB refreshes that view only once nobody has read it for 100 ms.
+        wait_until(blocked, "the commit to wait", interval=0.15)
+        rival.sql(f"SELECT 1 FROM TBLS WHERE TBL_ID = {tbl_id} FOR UPDATE")
+    assert reply.result(PATIENCE) == commit_of(iceberg, 1)
+
+
+def test_a_silent_database_gets_an_answer_in_time(mysql_store, proxy, start_node, connect):
+    client = connect(start_node(mysql_store.url_through(proxy.port), {"store.timeout": "1s"}))
+    trap = proxy.set_trap("delay", at="DBS")
+    failure = in_background(client.get_database, "default").exception(PATIENCE)
+    assert trap.sprung.is_set()
+    assert isinstance(failure, MetaException | None)
+    assert client.get_database("default").name == "default"
+
+
+def test_idle_connections_that_were_cut_go_unnoticed(client, proxy, iceberg):
+    proxy.cut_all()
+    assert client.reread(iceberg) == iceberg
+    proxy.cut_all()
+    assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)
+
+
+def test_a_database_restart(mariadb, mysql_store, start_node, connect, new_db):
+    client = connect(start_node(mysql_store.url))
+    table = client.created(iceberg_table(new_db(client)))
+    end_process(mariadb.process)
+    try:
+        # Not NoSuchObjectException, which a client would believe.
+        refusal(MetaException, client.reread, table)
+        refusal(MetaException, client.altered, commit_of(table, 1))
+    finally:
+        mariadb.start()
+    assert client.altered(commit_of(table, 1)) == commit_of(table, 1)

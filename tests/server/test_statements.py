@@ -1,0 +1,50 @@
+"""How much SQL the calls of a commit cost, counted on the way to MariaDB."""
+
+import pytest
+
+from support.client import changed, commit_of, lock_on, pointer_of, send_alter
+
+
+@pytest.fixture
+def node(mysql_store, proxy, start_node):
+    return start_node(mysql_store.url_through(proxy.port))
+
+
+def costs(proxy, work):
+    """The round trips and statements of five runs, after a warm-up that prepares statements."""
+    found = []
+    for run in range(1, 11):
+        proxy.forget()
+        work(run)
+        found.append((proxy.round_trips, proxy.statements))
+    return found[5:]
+
+
+def test_get_table_takes_two_round_trips(client, proxy, iceberg):
+    for round_trips, statements in costs(proxy, lambda _: client.reread(iceberg)):
+        assert 1 <= round_trips <= 2, statements
+
+
+@pytest.mark.parametrize("conditional", [False, True], ids=["plain", "conditional"])
+def test_a_locked_commit_takes_twenty_statements(client, proxy, db, iceberg, conditional):
+    def commit(version):
+        lock_id = client.acquire(lock_on(db))
+        table = client.reread(iceberg)
+        # What Iceberg's clients rewrite on every commit.
+        keys = ["numFiles", "numRows", "totalSize", "snapshot-count", "current-snapshot-id"]
+        keys += ["current-snapshot-summary", "current-snapshot-timestamp-ms"]
+        request = changed(commit_of(table, version), dict.fromkeys(keys, str(version)))
+        expected = ("metadata_location", pointer_of(table)) if conditional else None
+        send_alter(client, "context", request, expected=expected)
+        client.release(lock_id)
+
+    for _, statements in costs(proxy, commit):
+        assert 4 <= len(statements) <= 20, "\n".join(each[:120] for each in statements)
+
+
+def test_an_alter_that_changes_nothing_writes_nothing(client, proxy, db, iceberg):
+    proxy.forget()
+    client.alter_table(db, "t", iceberg)
+    assert proxy.statements
+    writes = ("INSERT", "UPDATE", "DELETE", "REPLACE")
+    assert [each for each in proxy.statements if each.upper().startswith(writes)] == []
