@@ -86,7 +86,7 @@ def name_missing_fields(source: str) -> str:
 def order_map_keys(source: str) -> str:
     """Keys are gathered in quadratic time, onto the stack, in no order. Digests need an order."""
     return re.sub(
-        r"( +)(\w+) \*\* keys;\n(.*?write_map_begin \(protocol, (\w+),.*?xfer \+= ret;\n)"
+        r"( +)(\w+) \*\* keys;\n(.*?write_\w+_begin \(protocol, (\w+),.*?xfer \+= ret;\n)"
         r"\s*if \(([^\n]*)\)\n\s*g_hash_table_foreach.*?g_list_free \(key_list\);",
         r"\1g_autofree \2 ** keys = NULL;\n\3"
         r"\1keys = wire_map_keys (\5, \4 == T_STRING, &key_count);",

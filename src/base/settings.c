@@ -34,7 +34,7 @@ static const Declaration declarations[] = {
     SETTING("hive.check-column-types", check_column_types, SWITCH, "true"),
     SETTING("limits.message-size", max_message_size, SIZE, "100MB"),
     SETTING("limits.nesting", max_nesting, COUNT, "64"),
-    SETTING("limits.elements", max_elements, COUNT, "10000000"),
+    SETTING("limits.elements", max_elements, COUNT, "4000000"),
     SETTING("limits.request-memory", max_request_memory, SIZE, "512MB"),
     SETTING("limits.connections", max_connections, COUNT, "10000"),
     SETTING("limits.request-time", max_request_time, DURATION, "60s"),

@@ -28,7 +28,8 @@ gboolean history_search(Db *db, gint64 table_id, const Name *name, const char *c
                         GError **error) {
   g_autoptr(DbRows) rows =
       db_query(db, error,
-               "SELECT COUNT(*), COUNT(CASE WHEN DIGEST = ? THEN 1 END) FROM ICELATCH_HISTORY"
+               "SELECT COUNT(*), COUNT(CASE WHEN DIGEST = ? AND KIND <> 'create' THEN 1 END)"
+               " FROM ICELATCH_HISTORY"
                " WHERE (TBL_ID = ? OR (TBL_NAME = ? AND DB_NAME = ? AND CAT_NAME = ?))"
                " AND (NEW_POINTER IN (?, ?) OR OLD_POINTER IN (?, ?))",
                digest, table_id, name->object, name->database, name->catalog, spellings[0],

@@ -67,6 +67,14 @@ static LockRow build_row(const DbRows *row) {
                    .blocker_component = db_integer(row, BLOCKER_COMPONENT)};
 }
 
+/* A lock lives and ends whole, even if somebody has edited only some of its rows. */
+static void share_signs_of_life(LockRow *row, const LockRow *neighbour) {
+  if (row->id != neighbour->id)
+    return;
+  row->heartbeat = MAX(row->heartbeat, neighbour->heartbeat);
+  row->transaction = row->transaction != 0 ? row->transaction : neighbour->transaction;
+}
+
 static LockRows *read_rows(Db *db, const Sql *sql, GError **error) {
   DbRows *source = sql_query(sql, db, error);
   if (source == NULL)
@@ -78,6 +86,10 @@ static LockRows *read_rows(Db *db, const Sql *sql, GError **error) {
     locks->rows[index] = build_row(source);
     locks->now = db_integer(source, NOW);
   }
+  for (guint index = 1; index < locks->count; index++)
+    share_signs_of_life(&locks->rows[index], &locks->rows[index - 1]);
+  for (guint index = locks->count; index > 1; index--)
+    share_signs_of_life(&locks->rows[index - 2], &locks->rows[index - 1]);
   return locks;
 }
 

@@ -123,7 +123,7 @@ static HmsLockResponse *hold_reply(Db *db, const LockRows *lock, Progress progre
          (g_get_monotonic_time() < deadline || progress.next_expiry <= g_get_monotonic_time())) {
     Progress seen;
     db_release(db);
-    holding = waiters_wait(progress.blocker, next_look(db, &progress, deadline));
+    holding = waiters_wait(lock->rows[0].id, progress.blocker, next_look(db, &progress, deadline));
     if (!look(db, lock, &seen, NULL))
       break;
     progress = seen;

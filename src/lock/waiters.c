@@ -6,6 +6,7 @@
 enum { POLL_INTERVAL = 50 * G_TIME_SPAN_MILLISECOND, RELEASES_REMEMBERED = 256 };
 
 typedef struct {
+  gint64 own;
   gint64 blocker;
   GCond woken;
   gboolean is_woken;
@@ -31,13 +32,13 @@ void waiters_wake(gint64 released) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&room.mutex);
   room.recently_released[room.next_slot++ % RELEASES_REMEMBERED] = released;
   for (GList *link = room.waiters.head; link != NULL; link = link->next)
-    if (((Waiter *)link->data)->blocker == released)
+    if (((Waiter *)link->data)->blocker == released || ((Waiter *)link->data)->own == released)
       wake(link->data);
 }
 
-gboolean waiters_wait(gint64 blocker, gint64 deadline) {
+gboolean waiters_wait(gint64 own, gint64 blocker, gint64 deadline) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&room.mutex);
-  Waiter waiter = {.blocker = blocker};
+  Waiter waiter = {.own = own, .blocker = blocker};
   for (guint slot = 0; slot < RELEASES_REMEMBERED; slot++)
     waiter.is_woken |= room.recently_released[slot] == blocker;
   GList link = {.data = &waiter};

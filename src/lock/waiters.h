@@ -10,7 +10,8 @@ void waiters_start(Store *store);
 /* Wakes them all, and makes later waits return at once. */
 void waiters_stop(void);
 
-/* Sleeps until the lock may be gone, or until `deadline`, a monotonic time. FALSE once stopped. */
-gboolean waiters_wait(gint64 blocker, gint64 deadline);
+/* Sleeps until either lock may be gone, or until `deadline`, a monotonic time. FALSE once stopped.
+ */
+gboolean waiters_wait(gint64 own, gint64 blocker, gint64 deadline);
 
 void waiters_wake(gint64 released);

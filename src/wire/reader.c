@@ -6,6 +6,8 @@
 
 enum { SMALL_BUFFER = 4096, KEPT_BUFFER = 16 * 1024, LARGEST_MESSAGE = 1 << 30, DEEPEST = 500 };
 
+enum { EMPTY_STRUCT_WEIGHT = 64 };
+
 static const guint32 version_mask = 0xffff0000;
 static const guint32 version_1 = 0x80010000;
 
@@ -125,6 +127,14 @@ static gboolean walk_struct(WireReader *self, gint64 depth, GError **error) {
   return FALSE;
 }
 
+static gboolean count_elements(WireReader *self, guint32 count, GError **error) {
+  self->elements_left -= count;
+  return self->elements_left >= 0 ||
+         fail(error, ERROR_LIMIT,
+              "The message has more than %" G_GINT64_FORMAT " elements (limits.elements)",
+              settings()->max_elements);
+}
+
 static gboolean walk_container(WireReader *self, guint type_count, gint64 depth, GError **error) {
   guint32 types[2] = {0};
   guint32 size = 0;
@@ -135,14 +145,19 @@ static gboolean walk_container(WireReader *self, guint type_count, gint64 depth,
       !check_room(self, (guint64)size * (wire_least_size(types[0]) + wire_least_size(types[1])),
                   error))
     return FALSE;
-  self->elements_left -= size;
-  if (self->elements_left < 0)
-    return fail(error, ERROR_LIMIT,
-                "The message has more than %" G_GINT64_FORMAT " elements (limits.elements)",
-                settings()->max_elements);
-  for (guint64 index = 0; index < (guint64)size * type_count; index++)
-    if (!walk_value(self, types[index % type_count], depth, error))
+  if (!count_elements(self, size, error))
+    return FALSE;
+  for (guint64 index = 0; index < (guint64)size * type_count; index++) {
+    guint32 type = types[index % type_count];
+    gsize start = self->position;
+    if (!walk_value(self, type, depth, error))
       return FALSE;
+    /* No client sends these. Each takes one byte here, and the memory of a full one when decoded.
+     */
+    if (type == T_STRUCT && self->position == start + 1 &&
+        !count_elements(self, EMPTY_STRUCT_WEIGHT, error))
+      return FALSE;
+  }
   return TRUE;
 }
 

@@ -148,3 +148,10 @@ def test_a_create_whose_row_has_gone_is_no_resend(client, db, iceberg, fate, rep
         refusal(AlreadyExistsException, client.create_table, iceberg_table(db))
     else:
         assert pointer_of(client.created(iceberg_table(db))) == pointer(0)
+
+
+def test_a_create_is_not_a_swap_that_an_alter_could_resend(client, db):
+    request = iceberg_table(db)
+    stored = client.altered(commit_of(client.created(request), 1))
+    refusal(ttypes.MetaException, client.alter_table, db, "t", request)
+    assert client.reread(stored) == stored
