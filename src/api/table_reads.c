@@ -10,7 +10,9 @@ API(get_table) {
 API(get_table_req) {
   const HmsGetTableRequest *request = args->request;
   const Name *name = call_name(call, request->catName, request->dbName, request->tblName);
-  return reply_wrapped(call, reply_struct(call, table_get(call->db, name, error)));
+  g_autoptr(HmsTable) table = table_get(call->db, name, error);
+  return table != NULL && table_check_readable_here(table, request->validWriteIdList, error) &&
+         reply_wrapped(call, reply_struct(call, g_steal_pointer(&table)));
 }
 
 static void send_table(const HmsTable *table, gpointer list) {

@@ -3,17 +3,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Strips white space, including the no-break spaces that come with text copied from a page. */
-static char *strip(char *text) {
-  while (*text != '\0' && g_unichar_isspace(g_utf8_get_char(text)))
-    text = g_utf8_next_char(text);
-  for (char *last = g_utf8_find_prev_char(text, text + strlen(text));
-       last != NULL && g_unichar_isspace(g_utf8_get_char(last));
-       last = g_utf8_find_prev_char(text, last))
-    *last = '\0';
-  return text;
-}
-
 static gboolean is_comment(const char *text) {
   return *text == '#' || *text == ';';
 }
@@ -25,7 +14,7 @@ static char *strip_comment(char *text) {
       *at = '\0';
       break;
     }
-  return strip(text);
+  return text_strip(text);
 }
 
 static char *unquote(char *text) {
@@ -45,14 +34,14 @@ static gboolean parse_line(Settings *into, char *line, GString *section, GError 
     if (closing == NULL || *strip_comment(closing + 1) != '\0')
       return fail(error, ERROR_USAGE, "a section is written as [name], alone on its line");
     *closing = '\0';
-    g_string_printf(section, "%s.", strip(line + 1));
+    g_string_printf(section, "%s.", text_strip(line + 1));
     return TRUE;
   }
   char *equals = strchr(line, '=');
   if (equals == NULL || strcspn(line, ":/@") < (size_t)(equals - line))
     return fail(error, ERROR_USAGE, "expected [section], key = value, or a # comment");
   *equals = '\0';
-  const char *key = strip(line);
+  const char *key = text_strip(line);
   g_autofree char *name = g_strconcat(strchr(key, '.') != NULL ? "" : section->str, key, NULL);
   return settings_set(into, name, unquote(equals + 1), error);
 }
@@ -64,7 +53,7 @@ gboolean config_parse(Settings *into, const char *bytes, gsize length, GError **
   g_auto(GStrv) lines = g_strsplit(decoded, strchr(decoded, '\n') != NULL ? "\n" : "\r", -1);
   g_autoptr(GString) section = g_string_new(NULL);
   for (guint index = 0; lines[index] != NULL; index++)
-    if (!parse_line(into, strip(lines[index]), section, error)) {
+    if (!parse_line(into, text_strip(lines[index]), section, error)) {
       g_prefix_error(error, "line %u: ", index + 1);
       return FALSE;
     }

@@ -5,15 +5,27 @@
 
 typedef enum { GUARD_ENFORCE, GUARD_WARN } GuardMode;
 
+typedef enum { TLS_OFF, TLS_PREFERRED, TLS_REQUIRED, TLS_VERIFY_CA, TLS_VERIFY_IDENTITY } TlsMode;
+
 /* Durations are milliseconds, with 0 for "off". Sizes are bytes. Unset text is NULL. */
 typedef struct {
   char *listen;
   gint64 janitor_interval;
 
   char *store_url;
+  char *store_user;
   char *store_password;
+  char *store_password_file;
+  gint64 store_tls;
+  char *store_tls_ca;
+  char *store_tls_certificate;
+  char *store_tls_key;
   gint64 pool_size;
   gint64 store_timeout;
+
+  char *upstream_url;
+  gint64 upstream_timeout;
+  gint64 upstream_framed;
 
   char *warehouse_root;
   char *warehouse_external_root;
@@ -27,6 +39,7 @@ typedef struct {
   gint64 history_max_count;
 
   gint64 check_column_types;
+  gint64 approximate_comments;
 
   gint64 max_message_size;
   gint64 max_nesting;

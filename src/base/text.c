@@ -22,6 +22,16 @@ gboolean text_is_true(const char *text) {
   return text_equal_caseless(text, "true");
 }
 
+char *text_strip(char *text) {
+  while (*text != '\0' && g_unichar_isspace(g_utf8_get_char(text)))
+    text = g_utf8_next_char(text);
+  for (char *last = g_utf8_find_prev_char(text, text + strlen(text));
+       last != NULL && g_unichar_isspace(g_utf8_get_char(last));
+       last = g_utf8_find_prev_char(text, last))
+    *last = '\0';
+  return text;
+}
+
 char *text_fold(const char *name) {
   return g_strstrip(g_str_is_ascii(name) ? g_ascii_strdown(name, -1) : g_utf8_strdown(name, -1));
 }
@@ -70,6 +80,19 @@ char *text_decode_file(const char *bytes, gsize length, GError **error) {
     return fail_null(error, ERROR_USAGE, "it is not text in UTF-8; save it as UTF-8");
   gsize mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
   return g_strndup(bytes + mark, length - mark);
+}
+
+char *text_read_secret(const char *path, const char *setting, GError **error) {
+  g_autofree char *bytes = NULL;
+  gsize length = 0;
+  g_autoptr(GError) failure = NULL;
+  char *secret = g_file_get_contents(path, &bytes, &length, &failure)
+                     ? text_decode_file(bytes, length, &failure)
+                     : NULL;
+  if (secret == NULL)
+    return fail_null(error, ERROR_USAGE, "cannot read %s: %s", setting, failure->message);
+  secret[strcspn(secret, "\r\n")] = '\0';
+  return secret;
 }
 
 int text_compare_indirect(gconstpointer left, gconstpointer right) {

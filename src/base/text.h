@@ -1,4 +1,4 @@
-/* Small helpers for strings, and for lists and maps of them. All but text_fold take NULL. */
+/* Small helpers for strings, and for lists and maps of them. Most take NULL. */
 #pragma once
 
 #include <glib.h>
@@ -11,6 +11,10 @@ const char *text_or(const char *text, const char *fallback);
 /* As Java reads a boolean. */
 gboolean text_is_true(const char *text);
 
+/* Strips white space in place, including the no-break spaces that come with text copied from a
+ * page. */
+char *text_strip(char *text);
+
 /* A name as Hive stores it: trimmed and in lower case. */
 char *text_fold(const char *name);
 
@@ -22,6 +26,9 @@ char *text_duration(gint64 milliseconds);
 
 /* A text file's content as UTF-8, whatever byte-order mark an editor gave it. */
 char *text_decode_file(const char *bytes, gsize length, GError **error);
+
+/* The one line in a file that holds a secret. */
+char *text_read_secret(const char *path, const char *setting, GError **error);
 
 /* For sorting arrays of strings. */
 int text_compare_indirect(gconstpointer left, gconstpointer right);

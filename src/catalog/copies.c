@@ -1,6 +1,7 @@
 #include "catalog/copies.h"
 
 #include "base/log.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "catalog/table_rules.h"
 #include "iceberg/guard.h"
@@ -35,9 +36,8 @@ static void fit_comments(Fitting *fitting, const char *column, GPtrArray *fields
     fit(fitting, column, &((HmsFieldSchema *)fields->pdata[index])->comment);
 }
 
-static void fit_comment_parameter(Fitting *fitting, GHashTable *parameters) {
-  char *copy =
-      approximate(fitting, "TABLE_PARAMS.PARAM_VALUE", text_map_get(parameters, "comment"));
+static void fit_comment_parameter(Fitting *fitting, const char *column, GHashTable *parameters) {
+  char *copy = approximate(fitting, column, text_map_get(parameters, "comment"));
   if (copy != NULL)
     g_hash_table_insert(parameters, g_strdup("comment"), copy);
 }
@@ -77,22 +77,40 @@ static void keep_garbled_columns(Fitting *fitting, GPtrArray *columns, const GPt
   }
 }
 
+static void fit_iceberg_text(Fitting *fitting, HmsTable *table, const HmsTable *stored) {
+  fit_properties(fitting, table->parameters);
+  if (text_equal_caseless(table_parameter(table, FORMAT_KEY), "ICEBERG-VIEW")) {
+    fit_characters(fitting, "TBLS.VIEW_ORIGINAL_TEXT", &table->viewOriginalText);
+    fit_characters(fitting, "TBLS.VIEW_EXPANDED_TEXT", &table->viewExpandedText);
+  }
+  if (stored != NULL && stored->sd != NULL)
+    keep_garbled_columns(fitting, table->sd->cols, stored->sd->cols);
+}
+
+static void warn(const Fitting *fitting, const char *database, const char *table) {
+  if (fitting->short_column != NULL)
+    log_warning("%s%s%s: the column %s cannot hold a comment or property exactly, so it is stored "
+                "shortened or with ? for some characters; see `icelatch schema utf8`",
+                database, table != NULL ? "." : "", text_or(table, ""), fitting->short_column);
+}
+
 void copies_fit_table(const Db *db, HmsTable *table, const HmsTable *stored) {
   Fitting fitting = {db, NULL};
-  if (!table_is_guarded(table))
+  if (!table_is_guarded(table) && !settings()->approximate_comments)
     return;
   fit_comments(&fitting, "COLUMNS_V2.COMMENT", table->sd->cols);
   fit_comments(&fitting, "PARTITION_KEYS.PKEY_COMMENT", table->partitionKeys);
-  fit_comment_parameter(&fitting, table->parameters);
-  fit_properties(&fitting, table->parameters);
-  if (text_equal_caseless(table_parameter(table, FORMAT_KEY), "ICEBERG-VIEW")) {
-    fit_characters(&fitting, "TBLS.VIEW_ORIGINAL_TEXT", &table->viewOriginalText);
-    fit_characters(&fitting, "TBLS.VIEW_EXPANDED_TEXT", &table->viewExpandedText);
-  }
-  if (stored != NULL && stored->sd != NULL)
-    keep_garbled_columns(&fitting, table->sd->cols, stored->sd->cols);
-  if (fitting.short_column != NULL)
-    log_warning("%s.%s: the column %s cannot hold a comment or property exactly, so its copy is "
-                "shortened or has ? for some characters",
-                table->dbName, table->tableName, fitting.short_column);
+  fit_comment_parameter(&fitting, "TABLE_PARAMS.PARAM_VALUE", table->parameters);
+  if (table_is_guarded(table))
+    fit_iceberg_text(&fitting, table, stored);
+  warn(&fitting, table->dbName, table->tableName);
+}
+
+void copies_fit_database(const Db *db, HmsDatabase *database, const char *name) {
+  Fitting fitting = {db, NULL};
+  if (!settings()->approximate_comments)
+    return;
+  fit(&fitting, "DBS.DESC", &database->description);
+  fit_comment_parameter(&fitting, "DATABASE_PARAMS.PARAM_VALUE", database->parameters);
+  warn(&fitting, name, NULL);
 }

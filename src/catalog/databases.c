@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "base/text.h"
+#include "catalog/copies.h"
 #include "catalog/table_rules.h"
 #include "catalog/tables.h"
 #include "db/database_store.h"
@@ -68,6 +69,7 @@ static gboolean prepare_new(Db *db, HmsDatabase *database, const Name *name, GEr
         folder_under(text_equal(name->catalog, DEFAULT_CATALOG) ? settings()->warehouse_root : root,
                      name->database));
   qualify_locations(database);
+  copies_fit_database(db, database, name->database);
   return TRUE;
 }
 
@@ -110,6 +112,7 @@ gboolean database_alter(const Change *change, const Name *name, HmsDatabase *wan
   keep_if_blank(&wanted->locationUri, stored->database->locationUri);
   keep_if_blank(&wanted->managedLocationUri, stored->database->managedLocationUri);
   qualify_locations(wanted);
+  copies_fit_database(db, wanted, name->database);
   if (!wanted->__isset_ownerType)
     wanted->ownerType = stored->database->ownerType;
   return database_store_update(db, stored, wanted, error) && db_commit(db, error);

@@ -45,6 +45,13 @@ static gboolean measure_files(const Alteration *self, FileStatistics *statistics
   return TRUE;
 }
 
+/* An alter of a guarded row never goes to a stock server, which would not check it. */
+static gboolean check_served_here(const Alteration *self, GError **error) {
+  return table_is_guarded(self->stored->table) ||
+         (table_check_not_transactional(self->stored->table, error) &&
+          table_check_not_transactional(self->wanted, error));
+}
+
 static gboolean check_hive_rules(const Alteration *self, GError **error) {
   const HmsTable *stored = self->stored->table;
   if (table_is_view(stored))
@@ -127,7 +134,8 @@ static gboolean run_transaction(Alteration *self, FileStatistics statistics, GEr
     return FALSE;
   self->stored =
       table_store_lock(change->db, self->name, text_map_get(change->context, EXPECTED_KEY), error);
-  if (self->stored == NULL || !alteration_check_pointer(self, error))
+  if (self->stored == NULL || !check_served_here(self, error) ||
+      !alteration_check_pointer(self, error))
     return FALSE;
   if (self->is_resend) {
     counter_increment(COUNTER_RESENDS);

@@ -45,7 +45,8 @@ static gboolean fill_in(HmsTable *table, const HmsDatabase *database, GError **e
 
 /* Returns the table's database. */
 static StoredDatabase *prepare(Db *db, const Name *name, HmsTable *table, GError **error) {
-  if (!table_prepare(table, ERROR_INVALID_OBJECT, error))
+  if (!table_prepare(table, ERROR_INVALID_OBJECT, error) ||
+      !table_check_not_transactional(table, error))
     return NULL;
   g_autoptr(StoredDatabase) database = database_store_get(db, name, error);
   error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_INVALID_OBJECT);

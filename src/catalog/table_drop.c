@@ -22,7 +22,8 @@ static gboolean gather_folders(Db *db, const Record *stored, GPtrArray *folders,
 
 static gboolean remove_rows(const Change *change, const Record *stored, GPtrArray *folders,
                             GError **error) {
-  return gather_folders(change->db, stored, folders, error) &&
+  return table_check_not_transactional(stored->table, error) &&
+         gather_folders(change->db, stored, folders, error) &&
          table_store_delete(change->db, stored, error) &&
          history_mark_dropped(change->db, stored->id, error);
 }

@@ -1,8 +1,10 @@
 #include "catalog/table_reads.h"
 
 #include "base/error.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "catalog/databases.h"
+#include "catalog/table_rules.h"
 #include "db/table_lists.h"
 #include "db/table_store.h"
 
@@ -11,6 +13,15 @@ enum { TABLES_PER_STATEMENT = 128 };
 HmsTable *table_get(Db *db, const Name *name, GError **error) {
   g_autoptr(Record) stored = table_store_get(db, name, error);
   return stored != NULL ? g_object_ref(stored->table) : NULL;
+}
+
+gboolean table_check_readable_here(const HmsTable *table, const char *valid_write_ids,
+                                   GError **error) {
+  if (settings()->upstream_url == NULL)
+    return TRUE;
+  if (table->creationMetadata != NULL)
+    return fail(error, ERROR_FORWARD, "%s is one of Hive's materialized views", table->tableName);
+  return valid_write_ids == NULL || table_check_not_transactional(table, error);
 }
 
 static gboolean check_database(Db *db, const Name *name, GError **error) {

@@ -6,6 +6,11 @@
 
 HmsTable *table_get(Db *db, const Name *name, GError **error);
 
+/* For a reader inside a Hive transaction, or of a materialized view. With an upstream, fails with
+ * ERROR_FORWARD where only that knows which statistics and sources still hold. */
+gboolean table_check_readable_here(const HmsTable *table, const char *valid_write_ids,
+                                   GError **error);
+
 typedef void (*TableVisitor)(const HmsTable *table, gpointer data);
 
 /* Visits those of the named tables that exist, once each. Only a few are in memory at a time. */

@@ -33,6 +33,14 @@ gboolean table_is_guarded(const HmsTable *table) {
                       table_parameter(table, POINTER_KEY) != NULL);
 }
 
+gboolean table_check_not_transactional(const HmsTable *table, GError **error) {
+  gboolean is_transactional = text_is_true(table_parameter(table, "transactional")) ||
+                              text_is_true(table_parameter(table, "TRANSACTIONAL"));
+  return !is_transactional || table_is_guarded(table) ||
+         fail(error, ERROR_FORWARD, "%s.%s is a transactional table", table->dbName,
+              table->tableName);
+}
+
 gboolean table_owns_its_files(const HmsTable *table) {
   return !table_is_view(table) && table->sd != NULL &&
          (!table_is_external(table) ||

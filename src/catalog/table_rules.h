@@ -11,6 +11,9 @@ gboolean table_is_external(const HmsTable *table);
 gboolean table_is_guarded(const HmsTable *table);
 const char *table_parameter(const HmsTable *table, const char *key);
 
+/* Fails with ERROR_FORWARD for a table of Hive ACID, whose changes need Hive's transactions. */
+gboolean table_check_not_transactional(const HmsTable *table, GError **error);
+
 /* Whether dropping it, or its partitions, deletes files. */
 gboolean table_owns_its_files(const HmsTable *table);
 gboolean table_skips_trash(const HmsTable *table, GHashTable *context);

@@ -18,6 +18,8 @@ typedef struct {
 static const Command commands[] = {
     {NULL, "serve", command_serve, "Serve the Hive Metastore protocol"},
     {"schema", "init", command_schema_init, "Create Hive's tables in an empty database"},
+    {"schema", "check", command_schema_check, "Say whether a database is ready to be served"},
+    {"schema", "utf8", command_schema_utf8, "Convert the columns to hold any language"},
 };
 
 static void print_usage(FILE *stream) {

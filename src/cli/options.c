@@ -2,11 +2,15 @@
 
 #include "base/config_file.h"
 #include "base/error.h"
+#include "base/hive_site.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "warehouse/location.h"
 
 static struct {
   char *config;
+  char *hive_site;
+  char *upstream;
   char *store;
   char *listen;
   char *warehouse;
@@ -19,6 +23,7 @@ static struct {
 
 static const GOptionEntry store_entries[] = {
     OPTION("config", config, "Read settings from this INI file", "FILE"),
+    OPTION("hive-site", hive_site, "Read settings from a stock server's hive-site.xml", "FILE"),
     OPTION("store", store, "sqlite:PATH, or mysql://USER:PASSWORD@HOST:PORT/DB", "URL"),
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.assignments,
      "Change one setting; may be repeated", "SECTION.KEY=VALUE"},
@@ -27,6 +32,8 @@ static const GOptionEntry store_entries[] = {
 static const GOptionEntry server_entries[] = {
     OPTION("listen", listen, "Serve Thrift here (default 127.0.0.1:9083)", "HOST:PORT"),
     OPTION("warehouse", warehouse, "Where new databases go by default", "URL"),
+    OPTION("upstream", upstream, "A stock metastore, for the calls that are not served",
+           "thrift://HOST:PORT"),
     {0}};
 
 const GOptionEntry *options_for_store(void) {
@@ -65,7 +72,8 @@ GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
 static gboolean apply_flags(Settings *chosen, GError **error) {
   const char *const flags[][2] = {{"store.url", given.store},
                                   {"server.listen", given.listen},
-                                  {"warehouse.root", given.warehouse}};
+                                  {"warehouse.root", given.warehouse},
+                                  {"upstream.url", given.upstream}};
   for (guint index = 0; index < G_N_ELEMENTS(flags); index++)
     if (flags[index][1] != NULL && !settings_set(chosen, flags[index][0], flags[index][1], error))
       return FALSE;
@@ -98,10 +106,37 @@ static void fill_in_defaults(Settings *chosen) {
   qualify_root(&chosen->warehouse_external_root);
 }
 
-Settings *options_load_settings(GError **error) {
+static gboolean apply_own_settings(Settings *chosen, GError **error) {
+  return (given.config == NULL || config_load(chosen, given.config, error)) &&
+         apply_flags(chosen, error);
+}
+
+/* hive-site.xml comes first, so that everything else overrides it. */
+static gboolean apply_hive_site(Settings *chosen, gboolean is_for_serving, GError **error) {
+  g_autoptr(Settings) own = settings_new();
+  g_autoptr(GPtrArray) warnings = text_list_new();
+  if (!apply_own_settings(own, error) ||
+      !hive_site_load(chosen, given.hive_site,
+                      (HiveSiteUse){own->store_url != NULL, is_for_serving}, warnings, error))
+    return FALSE;
+  for (guint index = 0; index < warnings->len; index++)
+    log_warning("%s: %s", given.hive_site, (char *)warnings->pdata[index]);
+  return TRUE;
+}
+
+static gboolean apply_password(Settings *chosen, GError **error) {
+  const char *variable = g_getenv("ICELATCH_STORE_PASSWORD");
+  if (chosen->store_password_file == NULL)
+    return text_is_empty(variable) || settings_set(chosen, "store.password", variable, error);
+  g_autofree char *password =
+      text_read_secret(chosen->store_password_file, "store.password-file", error);
+  return password != NULL && settings_set(chosen, "store.password", password, error);
+}
+
+Settings *options_load_settings(gboolean is_for_serving, GError **error) {
   g_autoptr(Settings) chosen = settings_new();
-  if ((given.config != NULL && !config_load(chosen, given.config, error)) ||
-      !apply_flags(chosen, error))
+  if ((given.hive_site != NULL && !apply_hive_site(chosen, is_for_serving, error)) ||
+      !apply_own_settings(chosen, error) || !apply_password(chosen, error))
     return NULL;
   fill_in_defaults(chosen);
   return g_steal_pointer(&chosen);

@@ -17,9 +17,9 @@ typedef struct {
 GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
                     const GOptionEntry *more_entries, char **arguments, GError **error);
 
-/* The options that choose settings: --config, --store and --set, and for a server the rest. */
+/* The options that choose settings: those that find the store, and the rest for a server. */
 const GOptionEntry *options_for_store(void);
 const GOptionEntry *options_for_server(void);
 
 /* The settings that those options give. Files are read each time, so this also serves a reload. */
-Settings *options_load_settings(GError **error);
+Settings *options_load_settings(gboolean is_for_serving, GError **error);

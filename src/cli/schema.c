@@ -3,14 +3,18 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/options.h"
+#include "db/conversion.h"
+#include "db/inspection.h"
 #include "db/schema.h"
 
 #include <stdio.h>
 
 static Store *open_store(gboolean may_create, GError **error) {
-  Settings *chosen = options_load_settings(error);
+  Settings *chosen = options_load_settings(FALSE, error);
   if (chosen == NULL)
     return NULL;
+  /* Changing a large table takes far longer than any call. */
+  chosen->store_timeout = MAX(chosen->store_timeout, G_TIME_SPAN_DAY / 1000);
   settings_install(chosen);
   return store_open(chosen->store_url, may_create, error);
 }
@@ -36,4 +40,65 @@ gboolean command_schema_init(char **arguments, GError **error) {
     return FALSE;
   printf("Created Hive's %s layout in %s\n", layout, store_description(store));
   return TRUE;
+}
+
+static void print_finding(Severity severity, const char *topic, const char *text,
+                          gpointer problems) {
+  static const char *const labels[] = {"ok", "note", "PROBLEM"};
+  g_autofree char *printable = text_printable(text);
+  printf("%-8s %-15s %s\n", labels[severity], topic, printable);
+  *(guint *)problems += severity == FINDING_PROBLEM;
+}
+
+gboolean command_schema_check(char **arguments, GError **error) {
+  static const Usage usage = {
+      .command = "schema check",
+      .summary = "Say whether a metastore's database is ready for icelatch. It changes nothing.",
+      .examples = "Example:\n  icelatch schema check --hive-site /etc/hive/conf/hive-site.xml\n"};
+  g_auto(GStrv) operands = options_parse(&usage, options_for_store(), NULL, arguments, error);
+  g_autoptr(Store) store = operands != NULL ? open_store(FALSE, error) : NULL;
+  if (store == NULL)
+    return FALSE;
+  guint problems = 0;
+  inspect_store(store, print_finding, &problems);
+  printf("\n%s %s\n", store_description(store), problems == 0 ? "is ready." : "is not ready.");
+  return problems == 0;
+}
+
+static gboolean convert(Store *store, gboolean apply, GError **error) {
+  g_autoptr(Db) db = db_new(store);
+  gint64 format = 0;
+  g_autoptr(GPtrArray) statements =
+      schema_check(store, &format, error) ? conversion_statements(db, error) : NULL;
+  if (statements == NULL)
+    return FALSE;
+  for (guint index = 0; index < statements->len; index++) {
+    printf("%s;\n", (char *)statements->pdata[index]);
+    (void)fflush(stdout);
+    if (apply && !db_execute(db, error, statements->pdata[index])) {
+      g_prefix_error(
+          error,
+          "the last statement failed; those before it stand, and it is safe to run this again: ");
+      return FALSE;
+    }
+  }
+  puts(statements->len == 0 ? "-- Nothing to convert: the columns already hold any language."
+       : apply ? "-- Done. Restart each icelatch node, so that it sees the new columns."
+               : "-- Nothing was changed. Back up the database, then add --apply.");
+  return TRUE;
+}
+
+gboolean command_schema_utf8(char **arguments, GError **error) {
+  static const Usage usage = {
+      .command = "schema utf8",
+      .summary = "Print the statements that let the catalog's columns hold any language.\n"
+                 "Each blocks writes to its table while it runs.",
+      .examples =
+          "Example:\n  icelatch schema utf8 --store mysql://hive@db.example.com/metastore --apply\n"};
+  gboolean apply = FALSE;
+  const GOptionEntry entries[] = {{"apply", 0, 0, G_OPTION_ARG_NONE, &apply, "Run them too", NULL},
+                                  {0}};
+  g_auto(GStrv) operands = options_parse(&usage, options_for_store(), entries, arguments, error);
+  g_autoptr(Store) store = operands != NULL ? open_store(FALSE, error) : NULL;
+  return store != NULL && convert(store, apply, error);
 }

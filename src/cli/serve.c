@@ -12,10 +12,11 @@ gboolean command_serve(char **arguments, GError **error) {
           "Examples:\n"
           "  icelatch serve\n"
           "  icelatch serve --store mysql://hive@db.example.com/metastore --listen 0.0.0.0:9083\n"
+          "  icelatch serve --hive-site hive-site.xml --upstream thrift://hms.example.com:9083\n"
           "  icelatch serve --config /etc/icelatch.conf --set lock.commit-lease=off\n"};
   g_auto(GStrv) operands =
       options_parse(&usage, options_for_store(), options_for_server(), arguments, error);
-  Settings *chosen = operands != NULL ? options_load_settings(error) : NULL;
+  Settings *chosen = operands != NULL ? options_load_settings(TRUE, error) : NULL;
   if (chosen == NULL)
     return FALSE;
   settings_install(chosen);

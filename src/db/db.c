@@ -152,6 +152,15 @@ gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *
   return run(self, sql, values, NULL, matched, error);
 }
 
+gboolean db_is_forbidden(Db *self, const char *sql) {
+  if (!start_statement(self, NULL))
+    return FALSE;
+  gpointer statement = prepare(self, sql, NULL);
+  if (statement != NULL)
+    self->store->driver->finalize(statement);
+  return statement == NULL && self->connection->was_forbidden;
+}
+
 gboolean db_take_integer(DbRows *rows, gint64 *value) {
   if (rows == NULL)
     return FALSE;

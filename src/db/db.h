@@ -50,6 +50,9 @@ gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *
 #define db_execute_counting(self, matched, error, sql, ...)                                        \
   db_execute_values(self, sql, DB_VALUES(__VA_ARGS__), matched, error)
 
+/* Whether the user lacks a privilege for the statement, which is prepared but not run. */
+gboolean db_is_forbidden(Db *self, const char *sql);
+
 /* These take the result of a query, which is NULL if it failed, and free it. */
 
 /* The first column of the first row, or 0 if there is no row. */

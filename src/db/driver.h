@@ -9,6 +9,8 @@
 typedef struct DbConnection {
   /* Set by the driver once the connection is of no more use. */
   gboolean broken;
+  /* Set by the driver: the last failure was for want of a privilege. */
+  gboolean was_forbidden;
   /* The rest belongs to the pool. */
   GHashTable *statements;
   gint64 idle_since;
@@ -26,6 +28,8 @@ typedef struct {
   const char *scheme;
   /* Only one connection can write at a time. */
   gboolean single_writer;
+  /* CREATE TABLE can declare an index. */
+  gboolean has_inline_indexes;
   /* Turn the project's SQL, and its notation for tables, into the database's. Each ends in {0}. */
   const DbRewrite *statement_rewrites;
   const DbRewrite *definition_rewrites;

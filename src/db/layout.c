@@ -61,6 +61,21 @@ const DbColumn *db_layout_column(const DbLayout *self, const char *name) {
   return g_hash_table_lookup(self->columns, name);
 }
 
+static int compare_columns(gconstpointer left, gconstpointer right) {
+  return strcmp((*(DbColumn *const *)left)->name, (*(DbColumn *const *)right)->name);
+}
+
+static void add_column(gpointer name, gpointer column, gpointer columns) {
+  g_ptr_array_add(columns, column);
+}
+
+GPtrArray *db_layout_columns(const DbLayout *self) {
+  GPtrArray *columns = g_ptr_array_new();
+  g_hash_table_foreach(self->columns, add_column, columns);
+  g_ptr_array_sort(columns, compare_columns);
+  return columns;
+}
+
 const char *db_layout_version(const DbLayout *self) {
   if (db_layout_column(self, "DBS.CTLG_NAME") == NULL)
     return "2.3";

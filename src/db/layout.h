@@ -27,6 +27,9 @@ gboolean db_layout_has_table(const DbLayout *self, const char *table);
 /* Takes TABLE.COLUMN. NULL if there is none. */
 const DbColumn *db_layout_column(const DbLayout *self, const char *name);
 
+/* All the DbColumns, by name. */
+GPtrArray *db_layout_columns(const DbLayout *self);
+
 /* "2.3", "3.1", "4.0" or "4.1". */
 const char *db_layout_version(const DbLayout *self);
 

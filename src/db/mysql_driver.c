@@ -9,6 +9,8 @@
 #include <mysql.h>
 #include <mysqld_error.h>
 
+#define SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
+
 /* my_bool in MariaDB's library, and bool in Oracle's. */
 typedef __typeof__(*(MYSQL_BIND){0}.is_null) MysqlFlag;
 
@@ -51,6 +53,9 @@ static gboolean report(Connection *self, unsigned code, const char *message, GEr
   /* After a failover, the old primary is read-only and a new connection finds the new one. */
   if (is_lost(code) || is_read_only(code) || code == ER_NET_PACKET_TOO_LARGE)
     self->base.broken = TRUE;
+  self->base.was_forbidden = code == ER_TABLEACCESS_DENIED_ERROR ||
+                             code == ER_COLUMNACCESS_DENIED_ERROR ||
+                             code == ER_DBACCESS_DENIED_ERROR;
   return fail(error, is_lost(code) || is_race(code) ? ERROR_RETRY : ERROR_STORE,
               "MySQL: %s (error %u)", message, code);
 }
@@ -97,7 +102,32 @@ static void set_options(MYSQL *handle, const MysqlUrl *parts) {
   mysql_options(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
 }
 
+static void set_tls_options(MYSQL *handle) {
+  const Settings *chosen = settings();
+  if (chosen->store_tls != TLS_OFF) {
+    mysql_options(handle, MYSQL_OPT_SSL_CERT, chosen->store_tls_certificate);
+    mysql_options(handle, MYSQL_OPT_SSL_KEY, chosen->store_tls_key);
+  }
+  if (chosen->store_tls >= TLS_VERIFY_CA)
+    mysql_options(handle, MYSQL_OPT_SSL_CA, text_or(chosen->store_tls_ca, SYSTEM_AUTHORITIES));
+#ifdef MARIADB_PACKAGE_VERSION
+  /* This library verifies the chain only together with the name, so verify-ca checks both. */
+  mysql_options(handle, MYSQL_OPT_SSL_ENFORCE,
+                &(MysqlFlag){(MysqlFlag)(chosen->store_tls != TLS_OFF)});
+  mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
+                &(MysqlFlag){(MysqlFlag)(chosen->store_tls >= TLS_VERIFY_CA)});
+#else
+  static const unsigned modes[] = {SSL_MODE_DISABLED, SSL_MODE_PREFERRED, SSL_MODE_REQUIRED,
+                                   SSL_MODE_VERIFY_CA, SSL_MODE_VERIFY_IDENTITY};
+  mysql_options(handle, MYSQL_OPT_SSL_MODE, &modes[chosen->store_tls]);
+  mysql_options(handle, MYSQL_OPT_GET_SERVER_PUBLIC_KEY, &(MysqlFlag){TRUE});
+#endif
+}
+
 static gboolean configure(Connection *self, GError **error) {
+  /* MariaDB's library goes on in the clear if the server has no TLS. */
+  if (settings()->store_tls >= TLS_REQUIRED && mysql_get_ssl_cipher(self->handle) == NULL)
+    return fail(error, ERROR_STORE, "the server does not offer TLS, which store.tls requires");
   /* A wait for a row ends before the read does, so that it is an error and not a lost connection.
    * In UTC, no hour of the clock comes twice. */
   g_autofree char *session = g_strdup_printf(
@@ -123,7 +153,8 @@ static DbConnection *open_connection(const char *url, gboolean may_create, GErro
   Connection *self = g_new0(Connection, 1);
   self->handle = mysql_init(NULL);
   set_options(self->handle, parts);
-  if (mysql_real_connect(self->handle, parts->host, parts->user,
+  set_tls_options(self->handle);
+  if (mysql_real_connect(self->handle, parts->host, text_or(parts->user, settings()->store_user),
                          text_or(parts->password, settings()->store_password), parts->database,
                          parts->port, text_map_get(parts->options, "socket"),
                          CLIENT_FOUND_ROWS) == NULL)
@@ -276,6 +307,7 @@ static gboolean commit(DbConnection *connection, GError **error) {
 
 const DbDriver db_mysql_driver = {
     .scheme = "mysql",
+    .has_inline_indexes = TRUE,
     .statement_rewrites =
         (const DbRewrite[]){{"NOW_MS\\(\\)", "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)"},
                             {"FOR SHARE", "LOCK IN SHARE MODE"},

@@ -17,6 +17,15 @@ static const char *const essential_tables[] = {
     "DBS",        "TBLS",         "TABLE_PARAMS",   "SDS",    "SERDES", "COLUMNS_V2",
     "HIVE_LOCKS", "NEXT_LOCK_ID", "SEQUENCE_TABLE", "VERSION"};
 
+gboolean schema_is_written(const char *table) {
+  return g_regex_match_simple(
+      "^(ICELATCH_.*|CTLGS|DBS|TBLS|PARTITIONS|PARTITION_KEY(S|_VALS)|SDS|CDS|SERDES|COLUMNS_V2|"
+      "(DATABASE|TABLE|PARTITION|SD|SERDE)_PARAMS|(BUCKETING|SORT)_COLS|SKEWED_.*|FUNCS|FUNC_RU|"
+      "(TAB|PART)_COL_STATS|(GLOBAL|DB|TBL|PART|TBL_COL|PART_COL)_PRIVS|ROLES|ROLE_MAP|KEY_CONSTRAINTS|"
+      "MV_.*|NOTIFICATION_(LOG|SEQUENCE)|HIVE_LOCKS|NEXT_LOCK_ID|SEQUENCE_TABLE)$",
+      table, 0, 0);
+}
+
 gboolean schema_is_known_layout(const char *layout) {
   return g_strv_contains((const char *const[]){"2.3", "3.1", "4.0", NULL}, layout);
 }
@@ -25,8 +34,25 @@ gboolean schema_has_hive_tables(Store *store) {
   return db_layout_has_table(store_layout(store), "DBS");
 }
 
+/* Joins each index to the table before it, where the driver can: one privilege then covers both. */
+static void fold_indexes(GPtrArray *statements) {
+  g_autoptr(GRegex) pair = g_regex_new("\\n\\);CREATE INDEX (\\w+) ON \\w+ (.*)$", 0, 0, NULL);
+  for (guint index = 1; index < statements->len;) {
+    g_autofree char *both =
+        g_strjoin(";", statements->pdata[index - 1], statements->pdata[index], NULL);
+    if (!g_regex_match(pair, both, 0, NULL)) {
+      index++;
+      continue;
+    }
+    g_free(statements->pdata[index - 1]);
+    statements->pdata[index - 1] =
+        g_regex_replace(pair, both, -1, 0, ",\n  INDEX \\1 \\2\n)", 0, NULL);
+    g_ptr_array_remove_index(statements, index);
+  }
+}
+
 /* Whole statements, without comments or the lines of other layouts. */
-static GPtrArray *statements_for(const char *const *lines, const char *layout) {
+static GPtrArray *statements_for(const Store *store, const char *const *lines, const char *layout) {
   GPtrArray *statements = text_list_new();
   g_autoptr(GString) statement = g_string_new(NULL);
   gboolean table_wanted = TRUE;
@@ -46,6 +72,8 @@ static GPtrArray *statements_for(const char *const *lines, const char *layout) {
       g_string_truncate(statement, 0);
     }
   }
+  if (store->driver->has_inline_indexes)
+    fold_indexes(statements);
   return statements;
 }
 
@@ -56,7 +84,7 @@ static gboolean define(Db *db, const char *statement, GError **error) {
 
 static gboolean create_hive_tables(Store *store, const char *layout, GError **error) {
   g_autoptr(Db) db = db_new(store);
-  g_autoptr(GPtrArray) statements = statements_for(hive_lines, layout);
+  g_autoptr(GPtrArray) statements = statements_for(store, hive_lines, layout);
   const char *before = store->driver->before_definitions;
   /* Only SQLite can take definitions back. */
   gboolean atomic = store_is_embedded(store);
@@ -79,7 +107,7 @@ static gboolean read_format(Db *db, gint64 *format, GError **error) {
 
 /* Another node may be doing the same, or may have died halfway, so what exists is passed over. */
 static gboolean create_own_tables(Db *db, GError **error) {
-  g_autoptr(GPtrArray) statements = statements_for(icelatch_lines, "");
+  g_autoptr(GPtrArray) statements = statements_for(db_store(db), icelatch_lines, "");
   g_ptr_array_add(statements,
                   g_strdup_printf("INSERT INTO ICELATCH_FORMAT VALUES (%d)", SCHEMA_FORMAT));
   g_autoptr(GRegex) exists = g_regex_new("already exists|UNIQUE|error 10(50|61|62)", 0, 0, NULL);
@@ -88,7 +116,7 @@ static gboolean create_own_tables(Db *db, GError **error) {
     if (!define(db, statements->pdata[index], &failure) &&
         !g_regex_match(exists, failure->message, 0, NULL))
       return fail(error, ERROR_STORE,
-                  "cannot add the ICELATCH_ tables, which takes the CREATE and INDEX privileges "
+                  "cannot add the ICELATCH_ tables, which takes the CREATE privilege "
                   "once: %s",
                   failure->message);
   }
@@ -108,16 +136,21 @@ static gboolean check_hive_tables(Store *store, GError **error) {
   return TRUE;
 }
 
+gboolean schema_check(Store *store, gint64 *format, GError **error) {
+  g_autoptr(Db) db = db_new(store);
+  return check_hive_tables(store, error) && read_format(db, format, error) &&
+         (*format <= SCHEMA_FORMAT ||
+          fail(
+              error, ERROR_STORE,
+              "the ICELATCH_ tables have format %d, but this icelatch knows only up to %d; upgrade it",
+              (int)*format, SCHEMA_FORMAT));
+}
+
 gboolean schema_prepare(Store *store, GError **error) {
   g_autoptr(Db) db = db_new(store);
   gint64 format = 0;
-  if (!check_hive_tables(store, error) || !read_format(db, &format, error))
+  if (!schema_check(store, &format, error))
     return FALSE;
-  if (format > SCHEMA_FORMAT)
-    return fail(error, ERROR_STORE,
-                "the ICELATCH_ tables have format %d, but this icelatch knows only up to %d; "
-                "upgrade it",
-                (int)format, SCHEMA_FORMAT);
   if (format == SCHEMA_FORMAT)
     return TRUE;
   if (!create_own_tables(db, error))

@@ -29,8 +29,9 @@ static gboolean fail_no_such_lock(gint64 id, GError **error) {
 
 /* A transaction's locks need records that only a stock server keeps. */
 static gboolean refer_transaction(Db *db, gint64 transaction, GError **error) {
-  char state = '\0';
-  if (!lock_store_transaction_state(db, transaction, &state, error))
+  char state = 'o';
+  if (settings()->upstream_url == NULL &&
+      !lock_store_transaction_state(db, transaction, &state, error))
     return FALSE;
   if (state == 'a')
     return fail(error, ERROR_TXN_ABORTED, "Transaction txnid:%" G_GINT64_FORMAT " already aborted",
@@ -183,7 +184,10 @@ gboolean lock_release(Db *db, gint64 id, GError **error) {
     return TRUE;
   }
   g_autoptr(LockRows) left = lock_store_read(db, id, error);
-  if (left != NULL && left->count > 0 && left->rows[0].transaction != 0)
+  gboolean is_in_transaction = left != NULL && left->count > 0 && left->rows[0].transaction != 0;
+  if (is_in_transaction && settings()->upstream_url != NULL)
+    return refer_transaction(db, left->rows[0].transaction, error);
+  if (is_in_transaction)
     return fail(
         error, ERROR_TXN_OPEN,
         "Unlocking locks associated with transaction not permitted: lockid:%" G_GINT64_FORMAT

@@ -29,8 +29,8 @@ static gboolean send_reply(WireChannel *channel, const WireMessage *request, GSt
   return channel->write(channel, reply->str, reply->len, wire_deadline(time), error);
 }
 
-static gboolean serve_call(Service *service, Session *session, WireChannel *channel,
-                           WireReader *reader, GError **error) {
+static gboolean serve_call(Service *service, Session *session, Upstream *upstream,
+                           WireChannel *channel, WireReader *reader, GError **error) {
   WireMessage request = {0};
   gboolean is_whole = wire_reader_next(reader, &request, error);
   g_autoptr(GString) reply = begin_reply(&request);
@@ -43,7 +43,7 @@ static gboolean serve_call(Service *service, Session *session, WireChannel *chan
   /* The only one-way calls are fb303's shutdown and reinitialize, which no client may make. */
   if (request.type == T_ONEWAY)
     return TRUE;
-  return dispatch(service->store, session, &request, reply) &&
+  return dispatch(service->store, session, upstream, &request, reply) &&
          send_reply(channel, &request, reply, error);
 }
 
@@ -51,8 +51,9 @@ void connection_serve(Service *service, WireChannel *channel, const char *peer) 
   g_auto(Session) session = {
       .peer = g_strdup(peer), .configuration = text_map_new(), .server_start = service->start_time};
   g_autoptr(WireReader) reader = wire_reader_new_for_requests(channel);
+  g_autoptr(Upstream) upstream = upstream_new();
   g_autoptr(GError) error = NULL;
-  while (serve_call(service, &session, channel, reader, &error) &&
+  while (serve_call(service, &session, upstream, channel, reader, &error) &&
          !g_atomic_int_get(&service->stopping))
     continue;
   if (error != NULL)

@@ -1,6 +1,7 @@
 #include "server/dispatch.h"
 
 #include "base/log.h"
+#include "base/settings.h"
 #include "server/methods.h"
 #include "wire/output.h"
 #include "wire/protocol.h"
@@ -86,33 +87,59 @@ static GError *run(Store *store, Session *session, const Method *method, const W
   return error;
 }
 
-static void put_unknown_method(GString *reply, const WireMessage *request) {
-  g_autofree char *message = g_strdup_printf("Invalid method name: '%s'", request->name);
-  put_application_exception(reply, request, UNKNOWN_METHOD, message);
+/* `method` is NULL if it is not served at all, and otherwise `reason` says why this call is not. */
+static void forward(Upstream *upstream, const Method *method, const char *reason,
+                    const WireMessage *request, GString *reply) {
+  g_autoptr(GError) error = NULL;
+  /* fb303's calls would control the stock server, not ask it something. */
+  gboolean may_go =
+      !text_equal(request->name, "shutdown") && !text_equal(request->name, "reinitialize");
+  if (settings()->upstream_url != NULL && may_go) {
+    if (upstream_forward(upstream, request, reply, &error))
+      return;
+    log_warning("%s", error->message);
+  } else if (method == NULL) {
+    g_autofree char *message = g_strdup_printf(
+        "Invalid method name: '%s'. icelatch does not serve it; --upstream names a stock metastore that can",
+        request->name);
+    put_application_exception(reply, request, UNKNOWN_METHOD, message);
+    return;
+  } else {
+    error_set(&error, ERROR_META,
+              "%s, so it needs a stock metastore: start icelatch with --upstream", reason);
+  }
+  put_error(reply, request, method, error);
 }
 
-gboolean dispatch(Store *store, Session *session, const WireMessage *request, GString *reply) {
+static void log_outcome(const Session *session, const Method *method, const GError *error) {
+  if (error_is(error, ERROR_OUTCOME_UNKNOWN))
+    log_error("closing the connection from %s: it is unknown whether its %s was committed: %s",
+              session->peer, method->name, error->message);
+  else if (error_is(error, ERROR_STORE) || error_is(error, ERROR_RETRY))
+    log_error("%s from %s failed: %s", method->name, session->peer, error->message);
+  else
+    log_debug("%s from %s: %s", method->name, session->peer,
+              error != NULL ? error->message : "done");
+}
+
+gboolean dispatch(Store *store, Session *session, Upstream *upstream, const WireMessage *request,
+                  GString *reply) {
   const Method *method = method_find(request->name);
   if (request->type != T_CALL) {
     put_application_exception(reply, request, INVALID_MESSAGE_TYPE, "This message is not a call");
     return TRUE;
   }
   if (method == NULL) {
-    put_unknown_method(reply, request);
+    forward(upstream, NULL, NULL, request, reply);
     return TRUE;
   }
   g_autoptr(GError) error = run(store, session, method, request, reply);
-  if (error_is(error, ERROR_OUTCOME_UNKNOWN)) {
-    log_error("closing the connection from %s: it is unknown whether its %s was committed: %s",
-              session->peer, method->name, error->message);
-    return FALSE;
-  }
-  if (error_is(error, ERROR_STORE) || error_is(error, ERROR_RETRY))
-    log_error("%s from %s failed: %s", method->name, session->peer, error->message);
+  log_outcome(session, method, error);
+  if (error == NULL)
+    upstream_observe(upstream, request);
+  else if (error_is(error, ERROR_FORWARD))
+    forward(upstream, method, error->message, request, reply);
   else
-    log_debug("%s from %s: %s", method->name, session->peer,
-              error != NULL ? error->message : "done");
-  if (error != NULL)
     put_error(reply, request, method, error);
-  return TRUE;
+  return !error_is(error, ERROR_OUTCOME_UNKNOWN);
 }

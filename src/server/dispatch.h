@@ -2,10 +2,11 @@
 #pragma once
 
 #include "api/call.h"
-#include "wire/reader.h"
+#include "server/upstream.h"
 
 /* Appends the reply, without a frame. Returns FALSE if the connection must close with none. */
-gboolean dispatch(Store *store, Session *session, const WireMessage *request, GString *reply);
+gboolean dispatch(Store *store, Session *session, Upstream *upstream, const WireMessage *request,
+                  GString *reply);
 
 /* Appends the reply that refuses a request of which only the header could be read. */
 void dispatch_refuse(const WireMessage *request, const GError *error, GString *reply);

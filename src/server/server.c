@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "base/text.h"
 #include "catalog/databases.h"
 #include "db/schema.h"
 #include "lock/waiters.h"
 #include "server/janitor.h"
 #include "server/listener.h"
+#include "wire/client.h"
 
 #include <config.h>
 #include <malloc.h>
@@ -76,6 +78,25 @@ static Store *open_store(GError **error) {
   return g_steal_pointer(&store);
 }
 
+/* A node that forwarded to itself would do so without end. */
+static gboolean check_upstream(const char *own_address, GError **error) {
+  g_autofree char *host = NULL;
+  guint16 port = 0;
+  if (settings()->upstream_url == NULL)
+    return TRUE;
+  if (!wire_parse_server(settings()->upstream_url, &host, &port, error)) {
+    g_prefix_error(error, "--upstream: ");
+    return FALSE;
+  }
+  const char *name = text_equal(host, "localhost") ? "127.0.0.1" : host;
+  gboolean is_local = text_equal(name, "127.0.0.1") || text_equal(name, g_get_host_name());
+  g_autofree char *address = g_strdup_printf(
+      "%s:%u", is_local && g_str_has_prefix(own_address, "0.0.0.0:") ? "0.0.0.0" : name, port);
+  return !text_equal(address, own_address) ||
+         fail(error, ERROR_USAGE,
+              "--upstream is this server's own address; it must be a stock metastore's");
+}
+
 gboolean server_run(GError **error) {
   tune_process();
   sigset_t signals = block_signals();
@@ -84,7 +105,7 @@ gboolean server_run(GError **error) {
   int descriptor = store != NULL ? listener_bind(settings()->listen, "--listen or server.listen",
                                                  &address, error)
                                  : -1;
-  if (descriptor < 0)
+  if (descriptor < 0 || !check_upstream(address, error))
     return FALSE;
 
   Service service = {.store = store, .start_time = g_get_real_time() / G_USEC_PER_SEC};

@@ -1,0 +1,173 @@
+#include "base/hive_site.h"
+
+#include "base/error.h"
+#include "base/hadoop_xml.h"
+#include "base/jdbc_url.h"
+#include "base/text.h"
+
+#define JDO "javax.jdo.option."
+
+typedef struct {
+  Settings *into;
+  GHashTable *properties;
+  GPtrArray *warnings;
+  /* The names and values that were taken, and the name of the last. */
+  GPtrArray *taken;
+  const char *name;
+} Site;
+
+static const char *take_exactly(Site *site, const char *name) {
+  gpointer key = NULL;
+  gpointer value = NULL;
+  if (!g_hash_table_steal_extended(site->properties, name, &key, &value))
+    return NULL;
+  g_ptr_array_add(site->taken, key);
+  g_ptr_array_add(site->taken, value);
+  site->name = key;
+  return value;
+}
+
+/* As in Hive, metastore.KEY wins over the older name, which is hive.metastore.KEY unless given. */
+static const char *take(Site *site, const char *key, const char *older_name) {
+  g_autofree char *name = g_strconcat("hive.metastore.", key, NULL);
+  const char *older = take_exactly(site, text_or(older_name, name));
+  return text_or(take_exactly(site, name + strlen("hive.")), older);
+}
+
+static gboolean set(Site *site, const char *setting, const char *value, GError **error) {
+  if (value == NULL)
+    return TRUE;
+  if (strstr(value, "${") != NULL && !text_equal(setting, "store.password"))
+    return fail(error, ERROR_USAGE, "%s uses a ${variable} that has no value", site->name);
+  if (settings_set(site->into, setting, value, error))
+    return TRUE;
+  g_prefix_error(error, "%s: ", site->name);
+  return FALSE;
+}
+
+static gboolean refuse_unenforced(Site *site, GError **error) {
+  static const char *const demands[][2] = {
+      {"sasl.enabled", "Kerberos"},
+      {"use.SSL", "TLS"},
+      {"pre.event.listeners", "Java listeners, which usually authorize calls"},
+      {"server.filter.enabled", "results filtered by a Java authorizer"},
+      {"authentication", "authentication"},
+      {"thrift.compact.protocol.enabled", "Thrift's compact protocol"}};
+  for (guint index = 0; index < G_N_ELEMENTS(demands); index++) {
+    /* Either name is enough, whichever of them Hive would let win. */
+    g_autofree char *name = g_strconcat("hive.metastore.", demands[index][0], NULL);
+    for (guint skipped = 0; skipped <= strlen("hive."); skipped += strlen("hive.")) {
+      const char *value = take_exactly(site, name + skipped);
+      if (!text_is_empty(value) &&
+          !g_regex_match_simple("^(false|nosasl|none)$", value, G_REGEX_CASELESS, 0))
+        return fail(error, ERROR_USAGE,
+                    "%s asks for %s, which icelatch would not provide. To serve without it, use a "
+                    "copy of the file that lacks that key",
+                    site->name, demands[index][1]);
+    }
+  }
+  return TRUE;
+}
+
+static gboolean apply_store(Site *site, gboolean has_store, GError **error) {
+  if (!set(site, "store.user", take_exactly(site, JDO "ConnectionUserName"), error) ||
+      !set(site, "store.password", take_exactly(site, JDO "ConnectionPassword"), error))
+    return FALSE;
+  const char *url = take_exactly(site, JDO "ConnectionURL");
+  if (has_store)
+    return TRUE;
+  if (url == NULL)
+    return fail(error, ERROR_USAGE, "it has no " JDO "ConnectionURL; add that, or give --store");
+  if (strstr(url, "${") != NULL)
+    return fail(error, ERROR_USAGE, "%s uses a ${variable} that has no value", site->name);
+  return jdbc_url_apply(site->into, url, site->warnings, error);
+}
+
+static gboolean apply_warehouse(Site *site, const char *key, const char *setting, GError **error) {
+  const char *folder = take(site, key, NULL);
+  if (folder == NULL || *folder != '/')
+    return set(site, setting, folder, error);
+  const char *file_system = text_or(text_map_get(site->properties, "fs.defaultFS"),
+                                    text_map_get(site->properties, "fs.default.name"));
+  if (file_system == NULL)
+    g_ptr_array_add(site->warnings,
+                    g_strdup_printf("%s has no scheme, and no core-site.xml beside it has "
+                                    "fs.defaultFS, so it is taken as a local folder",
+                                    site->name));
+  g_autofree char *location = g_strconcat(text_or(file_system, "file://"), folder, NULL);
+  return set(site, setting, location, error);
+}
+
+static gboolean apply_address(Site *site, GError **error) {
+  const char *host = take(site, "thrift.bind.host", NULL);
+  const char *port = take(site, "thrift.port", "hive.metastore.port");
+  if (port != NULL && !g_ascii_string_to_unsigned(port, 10, 0, G_MAXUINT16, NULL, NULL))
+    return fail(error, ERROR_USAGE, "%s is '%s', which is not a port", site->name, port);
+  g_autofree char *address =
+      g_strconcat(text_or(host, "127.0.0.1"), ":", text_or(port, "9083"), NULL);
+  return set(site, "server.listen", address, error);
+}
+
+static gboolean apply_plain_settings(Site *site, GError **error) {
+  static const char *const plain[][3] = {
+      {"lock.timeout", "txn.timeout", "hive.txn.timeout"},
+      {"hive.check-column-types", "disallow.incompatible.col.type.changes"},
+      {"upstream.framed", "thrift.framed.transport.enabled"},
+      {"limits.message-size", "server.max.message.size"}};
+  for (guint index = 0; index < G_N_ELEMENTS(plain); index++)
+    if (!set(site, plain[index][0], take(site, plain[index][1], plain[index][2]), error))
+      return FALSE;
+  return set(site, "lock.timeout", take_exactly(site, "hive.metastore.txn.timeout"), error);
+}
+
+/* The file also configures HiveServer2 and clients, whose settings are no concern of ours. */
+static void warn_of_the_rest(Site *site) {
+  g_autoptr(GRegex) ours = g_regex_new(
+      "^((hive\\.)?metastore\\.(?!uris$|thrift\\.uris$|client\\.)|javax\\.jdo\\.(?!.*DriverName$)|"
+      "datanucleus\\.|hive\\.(compactor|txn|security\\.metastore|cluster\\.delegation)\\.|"
+      "hadoop\\.security\\.credential)",
+      0, 0, NULL);
+  g_autoptr(GList) names =
+      g_list_sort(g_hash_table_get_keys(site->properties), (GCompareFunc)g_strcmp0);
+  for (GList *link = names; link != NULL; link = link->next)
+    if (g_regex_match(ours, link->data, 0, NULL))
+      g_ptr_array_add(site->warnings, g_strdup_printf("%s is not honoured", (char *)link->data));
+}
+
+gboolean hive_site_apply(Settings *into, GHashTable *properties, HiveSiteUse use,
+                         GPtrArray *warnings, GError **error) {
+  g_autoptr(GPtrArray) taken = text_list_new();
+  Site site = {into, properties, warnings, taken, NULL};
+  if (!apply_store(&site, use.has_store, error))
+    return FALSE;
+  if (!apply_plain_settings(&site, error))
+    return FALSE;
+  if (!use.is_for_serving)
+    return TRUE;
+  if (!refuse_unenforced(&site, error) || !apply_address(&site, error) ||
+      !apply_warehouse(&site, "warehouse.dir", "warehouse.root", error) ||
+      !apply_warehouse(&site, "warehouse.external.dir", "warehouse.external-root", error))
+    return FALSE;
+  warn_of_the_rest(&site);
+  return TRUE;
+}
+
+static void add_default_file_system(GHashTable *properties, const char *site_path) {
+  g_autofree char *folder = g_path_get_dirname(site_path);
+  g_autofree char *path = g_build_filename(folder, "core-site.xml", NULL);
+  g_autoptr(GHashTable) core = hadoop_xml_load(path, NULL);
+  if (!g_hash_table_contains(properties, "fs.defaultFS"))
+    text_map_set(properties, "fs.defaultFS", text_map_get(core, "fs.defaultFS"));
+}
+
+gboolean hive_site_load(Settings *into, const char *path, HiveSiteUse use, GPtrArray *warnings,
+                        GError **error) {
+  g_autoptr(GHashTable) properties = hadoop_xml_load(path, error);
+  if (properties == NULL)
+    return FALSE;
+  add_default_file_system(properties, path);
+  if (hive_site_apply(into, properties, use, warnings, error))
+    return TRUE;
+  g_prefix_error(error, "%s: ", path);
+  return FALSE;
+}

@@ -1,0 +1,10 @@
+/* `icelatch schema check`: whether a database is ready to be served. It only reads. */
+#pragma once
+
+#include "db/db.h"
+
+typedef enum { FINDING_FINE, FINDING_NOTE, FINDING_PROBLEM } Severity;
+
+typedef void (*FindingFunc)(Severity severity, const char *topic, const char *text, gpointer data);
+
+void inspect_store(Store *store, FindingFunc report, gpointer data);

@@ -1,0 +1,19 @@
+/* A client's own connection to the stock server (--upstream), for the calls that icelatch does not
+ * serve. It is opened at the first such call, so other clients never notice a dead or slow server.
+ */
+#pragma once
+
+#include "wire/reader.h"
+
+typedef struct Upstream Upstream;
+
+Upstream *upstream_new(void);
+void upstream_free(Upstream *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Upstream, upstream_free)
+
+/* Notes a call that was served here, if it is one that the stock server must also hear. */
+void upstream_observe(Upstream *self, const WireMessage *request);
+
+/* Sends the request byte for byte, and appends the reply. */
+gboolean upstream_forward(Upstream *self, const WireMessage *request, GString *reply,
+                          GError **error);

@@ -1,0 +1,85 @@
+#include "wire/client.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "wire/output.h"
+
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <poll.h>
+
+enum { DEFAULT_PORT = 9083, LONGEST_CONNECT_SECONDS = 5 };
+
+struct WireClient {
+  int descriptor;
+  WireChannel *channel;
+  WireReader *reader;
+  gboolean framed;
+  gint64 timeout;
+};
+
+gboolean wire_parse_server(const char *url, char **host, guint16 *port, GError **error) {
+  g_autofree char *whole = g_strconcat(strstr(url, "://") == NULL ? "thrift://" : "", url, NULL);
+  g_autoptr(GUri) uri = g_uri_parse(whole, G_URI_FLAGS_NONE, NULL);
+  if (uri == NULL || !text_equal(g_uri_get_scheme(uri), "thrift") ||
+      text_is_empty(g_uri_get_host(uri)) || strlen(g_uri_get_path(uri)) > 1 ||
+      strchr(url, ',') != NULL)
+    return fail(error, ERROR_USAGE, "'%s' is not one server's address, such as thrift://HOST:9083",
+                url);
+  *host = g_strdup(g_uri_get_host(uri));
+  *port = g_uri_get_port(uri) >= 0 ? g_uri_get_port(uri) : DEFAULT_PORT;
+  return TRUE;
+}
+
+static int connect_socket(const char *host, guint16 port, gint64 timeout, GError **error) {
+  g_autoptr(GSocketClient) connector = g_socket_client_new();
+  g_socket_client_set_enable_proxy(connector, FALSE);
+  g_socket_client_set_timeout(connector, CLAMP(timeout / 1000, 1, LONGEST_CONNECT_SECONDS));
+  g_autoptr(GSocketConnectable) address = g_network_address_new(host, port);
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(GSocketConnection) connection =
+      g_socket_client_connect(connector, address, NULL, &failure);
+  int descriptor =
+      connection != NULL
+          ? fcntl(g_socket_get_fd(g_socket_connection_get_socket(connection)), F_DUPFD_CLOEXEC, 0)
+          : -1;
+  if (descriptor < 0)
+    error_set(error, ERROR_WIRE, "%s", failure != NULL ? failure->message : g_strerror(errno));
+  return descriptor;
+}
+
+WireClient *wire_client_new(const char *url, gboolean framed, gint64 timeout, GError **error) {
+  g_autofree char *host = NULL;
+  guint16 port = 0;
+  int descriptor =
+      wire_parse_server(url, &host, &port, error) ? connect_socket(host, port, timeout, error) : -1;
+  if (descriptor < 0)
+    return NULL;
+  WireClient *self = g_new(WireClient, 1);
+  *self = (WireClient){descriptor, wire_socket_channel_new(descriptor), NULL, framed, timeout};
+  self->reader = wire_reader_new_for_replies(self->channel, timeout);
+  return self;
+}
+
+void wire_client_free(WireClient *self) {
+  wire_reader_free(self->reader);
+  wire_channel_free(self->channel);
+  g_free(self);
+}
+
+/* Between calls there is nothing to read but the end of the stream. */
+gboolean wire_client_is_open(const WireClient *self) {
+  return poll(&(struct pollfd){.fd = self->descriptor, .events = POLLIN}, 1, 0) == 0;
+}
+
+gboolean wire_client_exchange(WireClient *self, const void *message, gsize size, WireMessage *reply,
+                              GError **error) {
+  g_autoptr(GString) frame = self->framed ? g_string_new(NULL) : NULL;
+  if (frame != NULL)
+    wire_put_binary(frame, message, size);
+  if (!self->channel->write(self->channel, frame != NULL ? frame->str : message,
+                            frame != NULL ? frame->len : size, wire_deadline(self->timeout), error))
+    return FALSE;
+  return wire_reader_next(self->reader, reply, error) ||
+         (*error == NULL && fail(error, ERROR_WIRE, "it closed the connection"));
+}

@@ -1,0 +1,21 @@
+/* A connection to a Thrift server. */
+#pragma once
+
+#include "wire/reader.h"
+
+typedef struct WireClient WireClient;
+
+/* Splits thrift://HOST:PORT. The scheme and the port may be left out. */
+gboolean wire_parse_server(const char *url, char **host, guint16 *port, GError **error);
+
+/* `timeout` is the milliseconds that each call may take. */
+WireClient *wire_client_new(const char *url, gboolean framed, gint64 timeout, GError **error);
+void wire_client_free(WireClient *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireClient, wire_client_free)
+
+/* FALSE if the server has closed it since the last call. */
+gboolean wire_client_is_open(const WireClient *self);
+
+/* Sends one whole message, which has no frame, and reads the reply. */
+gboolean wire_client_exchange(WireClient *self, const void *message, gsize size, WireMessage *reply,
+                              GError **error);
