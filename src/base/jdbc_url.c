@@ -33,12 +33,17 @@ static const char *tls_mode_named(const char *mode) {
   return "verify-identity";
 }
 
+/* MySQL's driver uses TLS unless it is told not to. */
+static const char *unasked_mode(GHashTable *options) {
+  return option_is(options, "verifyservercertificate", "true") ? "verify-ca" : "preferred";
+}
+
 /* The two drivers differ: with useSSL alone, MariaDB's verifies the server and MySQL's does not. */
 static const char *tls_mode(GHashTable *options, gboolean is_mariadb) {
   if (text_map_get(options, "sslmode") != NULL)
     return tls_mode_named(text_map_get(options, "sslmode"));
   if (!option_is(options, "usessl", "true") && !option_is(options, "requiressl", "true"))
-    return "off";
+    return is_mariadb || option_is(options, "usessl", "false") ? "off" : unasked_mode(options);
   if (option_is(options, "trustservercertificate", "true") ||
       option_is(options, "verifyservercertificate", "false"))
     return "required";
