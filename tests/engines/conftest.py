@@ -1,4 +1,4 @@
-"""One icelatch on MariaDB, and one of each engine, shared by all the tests."""
+"""Two icelatch nodes on one MariaDB, and one of each engine, shared by all the tests."""
 
 import itertools
 
@@ -31,8 +31,15 @@ def icelatch(store, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trino(icelatch):
-    with Trino(icelatch.uri) as engine:
+def trinos_node(store, icelatch):
+    """A second node, which Trino tries first. Nothing else uses it, so a test may kill it."""
+    with Icelatch(store.url, icelatch.warehouse) as node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def trino(trinos_node, icelatch):
+    with Trino(f"{trinos_node.uri},{icelatch.uri}") as engine:
         yield engine
 
 
