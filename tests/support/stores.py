@@ -4,6 +4,7 @@ import contextlib
 import getpass
 import itertools
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -130,6 +131,42 @@ def new_sqlite_store(folder, layout="4.0"):
 
 def initialised(store, layout):
     if layout:
-        result = run_icelatch("schema", "init", "--store", store.url, "--layout", layout)
+        base = "4.0" if layout == "4.1" else layout
+        result = run_icelatch("schema", "init", "--store", store.url, "--layout", base)
         assert result.returncode == 0, result.stderr
+    if layout == "4.1":
+        drop_names_from_statistics(store)
+    return store
+
+
+def drop_names_from_statistics(store):
+    """What sets Hive 4.1's layout apart from 4.0's."""
+    names = ["CAT_NAME", "DB_NAME", "TABLE_NAME"]
+    for table, index, columns in (
+        ("TAB_COL_STATS", "TAB_COL_STATS_IDX", names),
+        ("PART_COL_STATS", "PCS_STATS_IDX", [*names, "PARTITION_NAME"]),
+    ):
+        store.sql(f"DROP INDEX {index}" + (f" ON {table}" if store.kind == "mysql" else ""))
+        for column in columns:
+            store.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
+
+
+def as_hive_leaves_it(store):
+    """Turn a new MysqlStore into latin1, with none of icelatch's tables."""
+    definitions = [
+        store.sql(f"SHOW CREATE TABLE {name}")[0] for (name,) in store.sql("SHOW TABLES")
+    ]
+    statements = []
+    with store.server.connect(store.name) as connection, connection.cursor() as cursor:
+        cursor.execute("SET foreign_key_checks = 0")
+        for table, definition in definitions:
+            cursor.execute(f"ALTER TABLE {table} RENAME old_{table}")
+            if not table.startswith("ICELATCH_"):
+                definition = re.sub(r'"\(\d+\)', '"', definition).replace("utf8mb4", "latin1")
+                definition = re.sub(r'CONSTRAINT "', 'CONSTRAINT "latin1_', definition)
+                statements += [definition, f"INSERT INTO {table} SELECT * FROM old_{table}"]
+            statements.append(f"DROP TABLE old_{table}")
+        cursor.execute("SET sql_mode = 'ANSI_QUOTES,NO_AUTO_VALUE_ON_ZERO'")
+        for statement in statements:
+            cursor.execute(statement)
     return store
