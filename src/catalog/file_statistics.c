@@ -29,8 +29,9 @@ static void count_file(const char *path, gint64 size, gpointer data) {
   statistics->bytes += size;
 }
 
-FileStatistics file_statistics_measure(const char *folder) {
-  FileStatistics statistics = {0};
+FileStatistics file_statistics_measure(const Db *db, const char *folder) {
+  FileStatistics statistics = {.counts_erasure_coded =
+                                   *db_layout_version(store_layout(db_store(db))) == '4'};
   g_autoptr(GError) error = NULL;
   statistics.known =
       warehouse_reaches(folder) && warehouse_list(folder, count_file, &statistics, &error);
@@ -59,6 +60,8 @@ void file_statistics_apply(FileStatistics statistics, GHashTable *parameters, GH
   if (!text_is_true(text_map_get(context, "DO_NOT_POPULATE_QUICK_STATS"))) {
     text_map_set_number(parameters, "numFiles", statistics.files);
     text_map_set_number(parameters, "totalSize", statistics.bytes);
+    if (statistics.counts_erasure_coded)
+      text_map_set(parameters, "numFilesErasureCoded", "0");
   }
   if (!text_equal(text_map_get(context, "STATS_GENERATED"), "TASK")) {
     g_hash_table_remove(parameters, ACCURACY_KEY);

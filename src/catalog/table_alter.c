@@ -41,7 +41,7 @@ static gboolean measure_files(const Alteration *self, FileStatistics *statistics
     return FALSE;
   db_release(self->change->db);
   if (stored.id != 0 && !guard_covers(stored.type, stored.format, stored.has_pointer))
-    *statistics = file_statistics_measure(wanted->sd->location);
+    *statistics = file_statistics_measure(self->change->db, wanted->sd->location);
   return TRUE;
 }
 

@@ -82,8 +82,8 @@ static gboolean prepare_folder(const Change *change, HmsTable *table, FileChange
     return FALSE;
   if (had_files && !declined && !table_is_guarded(table) && table->partitionKeys->len == 0 &&
       !file_statistics_are_present(table->parameters))
-    file_statistics_apply(file_statistics_measure(table->sd->location), table->parameters,
-                          change->context);
+    file_statistics_apply(file_statistics_measure(change->db, table->sd->location),
+                          table->parameters, change->context);
   return TRUE;
 }
 

@@ -47,7 +47,7 @@ def test_a_lock_is_written_as_hive_writes_it(client, store, db_name):
 
 @pytest.mark.parametrize(("held", "wanted"), list(itertools.product(KINDS, KINDS)))
 def test_compatibility(client, layout, db_name, held, wanted):
-    waits = held in (WAITS_FOR if layout == "4.0" else WAITS_FOR_BEFORE_4)[wanted]
+    waits = held in (WAITS_FOR if layout >= "4.0" else WAITS_FOR_BEFORE_4)[wanted]
     client.acquire(lock_on(db_name, kind=KINDS[held]))
     response = client.lock(lock_on(db_name, kind=KINDS[wanted]))
     assert response.state == (LockState.WAITING if waits else LockState.ACQUIRED)

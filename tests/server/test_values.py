@@ -231,7 +231,7 @@ def test_large_values_and_wide_tables(client, db):
 
 
 def comment_width(layout):
-    return 4000 if layout == "4.0" else 256
+    return 4000 if layout >= "4.0" else 256
 
 
 @pytest.mark.parametrize(

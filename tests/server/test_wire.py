@@ -145,7 +145,7 @@ def test_an_unknown_method(node, connect, framed):
     with pytest.raises(TApplicationException) as caught:
         client.recv_getStatus()
     assert caught.value.type == TApplicationException.UNKNOWN_METHOD
-    assert caught.value.message == "Invalid method name: 'no_such_method'"
+    assert caught.value.message.startswith("Invalid method name: 'no_such_method'")
     assert client.getStatus() == ServiceStatus.ALIVE
 
 

@@ -36,7 +36,7 @@ class MariaDb:
         self.options = options
         self.numbers = itertools.count(1)
         self.common = ["--no-defaults", f"--datadir={self.folder}/data"]
-        self.common += [f"--user={getpass.getuser()}"]
+        self.common += [f"--user={getpass.getuser()}", f"--tmpdir={self.folder}"]
         self.install()
         self.start()
         self.sql(f"CREATE USER {USER}@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'")
