@@ -63,6 +63,12 @@ enum DataOperationType {
   NO_TXN = 6,
 }
 
+enum PartitionFilterMode {
+  BY_NAMES = 0,
+  BY_VALUES = 1,
+  BY_EXPR = 2,
+}
+
 enum FunctionType {
   JAVA = 1,
 }
@@ -71,6 +77,20 @@ enum ResourceType {
   JAR = 1,
   FILE = 2,
   ARCHIVE = 3,
+}
+
+enum GrantRevokeType {
+  GRANT = 1,
+  REVOKE = 2,
+}
+
+enum HiveObjectType {
+  GLOBAL = 1,
+  DATABASE = 2,
+  TABLE = 3,
+  PARTITION = 4,
+  COLUMN = 5,
+  DATACONNECTOR = 6,
 }
 
 exception MetaException {
@@ -118,6 +138,10 @@ exception NoSuchLockException {
 }
 
 exception TxnOpenException {
+  1: optional string message
+}
+
+exception InvalidInputException {
   1: optional string message
 }
 
@@ -513,6 +537,448 @@ struct ShowLocksRequest {
   5: optional i64 txnid
 }
 
+struct Partition {
+  1: optional list<string> values
+  2: optional string dbName
+  3: optional string tableName
+  4: i32 createTime
+  5: i32 lastAccessTime
+  6: optional StorageDescriptor sd
+  7: optional map<string, string> parameters
+  8: optional PrincipalPrivilegeSet privileges
+  9: optional string catName
+  10: optional i64 writeId = -1
+}
+
+struct PartitionWithoutSD {
+  1: optional list<string> values
+  2: i32 createTime
+  3: i32 lastAccessTime
+  4: optional string relativePath
+  5: optional map<string, string> parameters
+  6: optional PrincipalPrivilegeSet privileges
+}
+
+struct PartitionSpecWithSharedSD {
+  1: optional list<PartitionWithoutSD> partitions
+  2: optional StorageDescriptor sd
+}
+
+struct PartitionListComposingSpec {
+  1: optional list<Partition> partitions
+}
+
+struct PartitionSpec {
+  1: optional string dbName
+  2: optional string tableName
+  3: optional string rootPath
+  4: optional PartitionSpecWithSharedSD sharedSDPartitionSpec
+  5: optional PartitionListComposingSpec partitionList
+  6: optional string catName
+  7: optional i64 writeId = -1
+  8: optional bool isStatsCompliant
+}
+
+struct AddPartitionsResult {
+  1: optional list<Partition> partitions
+  2: optional bool isStatsCompliant
+  3: optional list<FieldSchema> partitionColSchema
+}
+
+struct AddPartitionsRequest {
+  1: required string dbName
+  2: required string tblName
+  3: required list<Partition> parts
+  4: required bool ifNotExists
+  5: optional bool needResult = true
+  6: optional string catName
+  7: optional string validWriteIdList
+  8: optional bool skipColumnSchemaForPartition
+  9: optional list<FieldSchema> partitionColSchema
+  10: optional EnvironmentContext environmentContext
+}
+
+struct AppendPartitionsRequest {
+  1: optional string catalogName
+  2: required string dbName
+  3: required string tableName
+  4: optional string name
+  5: optional list<string> partVals
+  6: optional EnvironmentContext environmentContext
+}
+
+struct AlterPartitionsResponse {
+}
+
+struct AlterPartitionsRequest {
+  1: optional string catName
+  2: required string dbName
+  3: required string tableName
+  4: required list<Partition> partitions
+  5: optional EnvironmentContext environmentContext
+  6: optional i64 writeId = -1
+  7: optional string validWriteIdList
+  8: optional bool skipColumnSchemaForPartition
+  9: optional list<FieldSchema> partitionColSchema
+}
+
+struct RenamePartitionResponse {
+}
+
+struct RenamePartitionRequest {
+  1: optional string catName
+  2: required string dbName
+  3: required string tableName
+  4: required list<string> partVals
+  5: required Partition newPart
+  6: optional string validWriteIdList
+  7: optional i64 txnId
+  8: optional bool clonePart
+}
+
+struct DropPartitionRequest {
+  1: optional string catName
+  2: required string dbName
+  3: required string tblName
+  4: optional string partName
+  5: optional list<string> partVals
+  6: optional bool deleteData
+  7: optional EnvironmentContext environmentContext
+}
+
+struct DropPartitionsResult {
+  1: optional list<Partition> partitions
+}
+
+struct DropPartitionsExpr {
+  1: required binary expr
+  2: optional i32 partArchiveLevel
+}
+
+struct RequestPartsSpec {
+  1: optional list<string> names
+  2: optional list<DropPartitionsExpr> exprs
+}
+
+struct DropPartitionsRequest {
+  1: required string dbName
+  2: required string tblName
+  3: required RequestPartsSpec parts
+  4: optional bool deleteData
+  5: optional bool ifExists = true
+  6: optional bool ignoreProtection
+  7: optional EnvironmentContext environmentContext
+  8: optional bool needResult = true
+  9: optional string catName
+  10: optional bool skipColumnSchemaForPartition
+}
+
+struct TruncateTableResponse {
+}
+
+struct TruncateTableRequest {
+  1: required string dbName
+  2: required string tableName
+  3: optional list<string> partNames
+  4: optional i64 writeId = -1
+  5: optional string validWriteIdList
+  6: optional EnvironmentContext environmentContext
+}
+
+struct GetPartitionResponse {
+  1: required Partition partition
+}
+
+struct GetPartitionRequest {
+  1: optional string catName
+  2: required string dbName
+  3: required string tblName
+  4: required list<string> partVals
+  5: optional string validWriteIdList
+  6: optional i64 id = -1
+}
+
+struct PartitionsResponse {
+  1: required list<Partition> partitions
+}
+
+struct PartitionsRequest {
+  1: optional string catName
+  2: required string dbName
+  3: required string tblName
+  4: optional i16 maxParts = -1
+  5: optional string validWriteIdList
+  6: optional i64 id = -1
+  7: optional bool skipColumnSchemaForPartition
+  8: optional string includeParamKeyPattern
+  9: optional string excludeParamKeyPattern
+}
+
+struct GetPartitionsPsWithAuthResponse {
+  1: required list<Partition> partitions
+}
+
+struct GetPartitionsPsWithAuthRequest {
+  1: optional string catName
+  2: required string dbName
+  3: required string tblName
+  4: optional list<string> partVals
+  5: optional i16 maxParts = -1
+  6: optional string userName
+  7: optional list<string> groupNames
+  8: optional string validWriteIdList
+  9: optional i64 id = -1
+  10: optional bool skipColumnSchemaForPartition
+  11: optional string includeParamKeyPattern
+  12: optional string excludeParamKeyPattern
+  13: optional list<string> partNames
+}
+
+struct GetPartitionsByNamesResult {
+  1: required list<Partition> partitions
+}
+
+struct GetPartitionsByNamesRequest {
+  1: required string db_name
+  2: required string tbl_name
+  3: optional list<string> names
+  4: optional bool get_col_stats
+  7: optional string engine
+  8: optional string validWriteIdList
+  9: optional bool getFileMetadata
+  10: optional i64 id = -1
+  11: optional bool skipColumnSchemaForPartition
+  12: optional string includeParamKeyPattern
+  13: optional string excludeParamKeyPattern
+}
+
+struct GetPartitionsByFilterRequest {
+  1: optional string catName
+  2: optional string dbName
+  3: optional string tblName
+  4: optional string filter
+  5: optional i16 maxParts = -1
+  6: optional bool skipColumnSchemaForPartition
+  7: optional string includeParamKeyPattern
+  8: optional string excludeParamKeyPattern
+}
+
+struct GetPartitionsResponse {
+  1: optional list<PartitionSpec> partitionSpec
+}
+
+struct GetPartitionsFilterSpec {
+  7: optional PartitionFilterMode filterMode
+  8: optional list<string> filters
+}
+
+struct GetPartitionsRequest {
+  1: optional string catName
+  2: optional string dbName
+  3: optional string tblName
+  4: optional bool withAuth
+  5: optional string user
+  6: optional list<string> groupNames
+  8: optional GetPartitionsFilterSpec filterSpec
+  11: optional string validWriteIdList
+}
+
+struct GetPartitionNamesPsResponse {
+  1: required list<string> names
+}
+
+struct GetPartitionNamesPsRequest {
+  1: optional string catName
+  2: required string dbName
+  3: required string tblName
+  4: optional list<string> partValues
+  5: optional i16 maxParts = -1
+  6: optional string validWriteIdList
+  7: optional i64 id = -1
+}
+
+struct PartitionValuesRow {
+  1: required list<string> row
+}
+
+struct PartitionValuesResponse {
+  1: required list<PartitionValuesRow> partitionValues
+}
+
+struct PartitionValuesRequest {
+  1: required string dbName
+  2: required string tblName
+  3: required list<FieldSchema> partitionKeys
+  4: optional bool applyDistinct = true
+  5: optional string filter
+  6: optional list<FieldSchema> partitionOrder
+  7: optional bool ascending = true
+  8: optional i64 maxParts = -1
+  9: optional string catName
+  10: optional string validWriteIdList
+}
+
+struct ColumnStatisticsDesc {
+  1: required bool isTblLevel
+  2: required string dbName
+  3: required string tableName
+  4: optional string partName
+  5: optional i64 lastAnalyzed
+  6: optional string catName
+}
+
+struct BooleanColumnStatsData {
+  1: required i64 numTrues
+  2: required i64 numFalses
+  3: required i64 numNulls
+  4: optional binary bitVectors
+}
+
+struct LongColumnStatsData {
+  1: optional i64 lowValue
+  2: optional i64 highValue
+  3: required i64 numNulls
+  4: required i64 numDVs
+  5: optional binary bitVectors
+  6: optional binary histogram
+}
+
+struct DoubleColumnStatsData {
+  1: optional double lowValue
+  2: optional double highValue
+  3: required i64 numNulls
+  4: required i64 numDVs
+  5: optional binary bitVectors
+  6: optional binary histogram
+}
+
+struct StringColumnStatsData {
+  1: required i64 maxColLen
+  2: required double avgColLen
+  3: required i64 numNulls
+  4: required i64 numDVs
+  5: optional binary bitVectors
+}
+
+struct BinaryColumnStatsData {
+  1: required i64 maxColLen
+  2: required double avgColLen
+  3: required i64 numNulls
+  4: optional binary bitVectors
+}
+
+struct Decimal {
+  1: required binary unscaled
+  3: required i16 scale
+}
+
+struct DecimalColumnStatsData {
+  1: optional Decimal lowValue
+  2: optional Decimal highValue
+  3: required i64 numNulls
+  4: required i64 numDVs
+  5: optional binary bitVectors
+  6: optional binary histogram
+}
+
+struct Date {
+  1: required i64 daysSinceEpoch
+}
+
+struct DateColumnStatsData {
+  1: optional Date lowValue
+  2: optional Date highValue
+  3: required i64 numNulls
+  4: required i64 numDVs
+  5: optional binary bitVectors
+  6: optional binary histogram
+}
+
+struct Timestamp {
+  1: required i64 secondsSinceEpoch
+}
+
+struct TimestampColumnStatsData {
+  1: optional Timestamp lowValue
+  2: optional Timestamp highValue
+  3: required i64 numNulls
+  4: required i64 numDVs
+  5: optional binary bitVectors
+  6: optional binary histogram
+}
+
+struct ColumnStatisticsData {
+  1: optional BooleanColumnStatsData booleanStats
+  2: optional LongColumnStatsData longStats
+  3: optional DoubleColumnStatsData doubleStats
+  4: optional StringColumnStatsData stringStats
+  5: optional BinaryColumnStatsData binaryStats
+  6: optional DecimalColumnStatsData decimalStats
+  7: optional DateColumnStatsData dateStats
+  8: optional TimestampColumnStatsData timestampStats
+}
+
+struct ColumnStatisticsObj {
+  1: required string colName
+  2: required string colType
+  3: required ColumnStatisticsData statsData
+}
+
+struct ColumnStatistics {
+  1: required ColumnStatisticsDesc statsDesc
+  2: required list<ColumnStatisticsObj> statsObj
+  3: optional bool isStatsCompliant
+  4: optional string engine
+}
+
+struct TableStatsResult {
+  1: required list<ColumnStatisticsObj> tableStats
+  2: optional bool isStatsCompliant
+}
+
+struct TableStatsRequest {
+  1: required string dbName
+  2: required string tblName
+  3: required list<string> colNames
+  4: optional string catName
+  5: optional string validWriteIdList
+  6: optional string engine
+  7: optional i64 id = -1
+}
+
+struct PartitionsStatsResult {
+  1: required map<string, list<ColumnStatisticsObj>> partStats
+  2: optional bool isStatsCompliant
+}
+
+struct PartitionsStatsRequest {
+  1: required string dbName
+  2: required string tblName
+  3: required list<string> colNames
+  4: required list<string> partNames
+  5: optional string catName
+  6: optional string validWriteIdList
+  7: optional string engine
+}
+
+struct AggrStats {
+  1: required list<ColumnStatisticsObj> colStats
+  2: required i64 partsFound
+  3: optional bool isStatsCompliant
+}
+
+struct SetPartitionsStatsResponse {
+  1: required bool result
+}
+
+struct SetPartitionsStatsRequest {
+  1: required list<ColumnStatistics> colStats
+  2: optional bool needMerge
+  3: optional i64 writeId = -1
+  4: optional string validWriteIdList
+  5: optional string engine
+}
+
 struct ResourceUri {
   1: optional ResourceType resourceType
   2: optional string uri
@@ -530,8 +996,326 @@ struct Function {
   9: optional string catName
 }
 
+struct GetFunctionsResponse {
+  1: optional list<string> function_names
+  2: optional list<Function> functions
+}
+
+struct GetFunctionsRequest {
+  1: required string dbName
+  2: optional string catalogName
+  3: optional string pattern
+  4: optional bool returnNames = true
+}
+
 struct GetAllFunctionsResponse {
   1: optional list<Function> functions
+}
+
+struct Catalog {
+  1: optional string name
+  2: optional string description
+  3: optional string locationUri
+  4: optional i32 createTime
+}
+
+struct CreateCatalogRequest {
+  1: optional Catalog catalog
+}
+
+struct AlterCatalogRequest {
+  1: optional string name
+  2: optional Catalog newCat
+}
+
+struct GetCatalogResponse {
+  1: optional Catalog catalog
+}
+
+struct GetCatalogRequest {
+  1: optional string name
+}
+
+struct GetCatalogsResponse {
+  1: optional list<string> names
+}
+
+struct DropCatalogRequest {
+  1: optional string name
+  2: optional bool ifExists
+}
+
+struct AddPrimaryKeyRequest {
+  1: required list<SQLPrimaryKey> primaryKeyCols
+}
+
+struct AddForeignKeyRequest {
+  1: required list<SQLForeignKey> foreignKeyCols
+}
+
+struct AddUniqueConstraintRequest {
+  1: required list<SQLUniqueConstraint> uniqueConstraintCols
+}
+
+struct AddNotNullConstraintRequest {
+  1: required list<SQLNotNullConstraint> notNullConstraintCols
+}
+
+struct AddDefaultConstraintRequest {
+  1: required list<SQLDefaultConstraint> defaultConstraintCols
+}
+
+struct AddCheckConstraintRequest {
+  1: required list<SQLCheckConstraint> checkConstraintCols
+}
+
+struct DropConstraintRequest {
+  1: required string dbname
+  2: required string tablename
+  3: required string constraintname
+  4: optional string catName
+}
+
+struct PrimaryKeysResponse {
+  1: required list<SQLPrimaryKey> primaryKeys
+}
+
+struct PrimaryKeysRequest {
+  1: required string db_name
+  2: required string tbl_name
+  3: optional string catName
+  4: optional string validWriteIdList
+  5: optional i64 tableId = -1
+}
+
+struct ForeignKeysResponse {
+  1: required list<SQLForeignKey> foreignKeys
+}
+
+struct ForeignKeysRequest {
+  1: optional string parent_db_name
+  2: optional string parent_tbl_name
+  3: optional string foreign_db_name
+  4: optional string foreign_tbl_name
+  5: optional string catName
+  6: optional string validWriteIdList
+  7: optional i64 tableId = -1
+}
+
+struct UniqueConstraintsResponse {
+  1: required list<SQLUniqueConstraint> uniqueConstraints
+}
+
+struct UniqueConstraintsRequest {
+  1: required string catName
+  2: required string db_name
+  3: required string tbl_name
+  4: optional string validWriteIdList
+  5: optional i64 tableId = -1
+}
+
+struct NotNullConstraintsResponse {
+  1: required list<SQLNotNullConstraint> notNullConstraints
+}
+
+struct NotNullConstraintsRequest {
+  1: required string catName
+  2: required string db_name
+  3: required string tbl_name
+  4: optional string validWriteIdList
+  5: optional i64 tableId = -1
+}
+
+struct DefaultConstraintsResponse {
+  1: required list<SQLDefaultConstraint> defaultConstraints
+}
+
+struct DefaultConstraintsRequest {
+  1: required string catName
+  2: required string db_name
+  3: required string tbl_name
+  4: optional string validWriteIdList
+  5: optional i64 tableId = -1
+}
+
+struct CheckConstraintsResponse {
+  1: required list<SQLCheckConstraint> checkConstraints
+}
+
+struct CheckConstraintsRequest {
+  1: required string catName
+  2: required string db_name
+  3: required string tbl_name
+  4: optional string validWriteIdList
+  5: optional i64 tableId = -1
+}
+
+struct SQLAllTableConstraints {
+  1: optional list<SQLPrimaryKey> primaryKeys
+  2: optional list<SQLForeignKey> foreignKeys
+  3: optional list<SQLUniqueConstraint> uniqueConstraints
+  4: optional list<SQLNotNullConstraint> notNullConstraints
+  5: optional list<SQLDefaultConstraint> defaultConstraints
+  6: optional list<SQLCheckConstraint> checkConstraints
+}
+
+struct AllTableConstraintsResponse {
+  1: required SQLAllTableConstraints allTableConstraints
+}
+
+struct AllTableConstraintsRequest {
+  1: required string dbName
+  2: required string tblName
+  3: required string catName
+  4: optional string validWriteIdList
+  5: optional i64 tableId = -1
+}
+
+struct Role {
+  1: optional string roleName
+  2: i32 createTime
+  3: optional string ownerName
+}
+
+struct GrantRevokeRoleResponse {
+  1: optional bool success
+}
+
+struct GrantRevokeRoleRequest {
+  1: optional GrantRevokeType requestType
+  2: optional string roleName
+  3: optional string principalName
+  4: optional PrincipalType principalType
+  5: optional string grantor
+  6: optional PrincipalType grantorType
+  7: optional bool grantOption
+}
+
+struct RolePrincipalGrant {
+  1: optional string roleName
+  2: optional string principalName
+  3: optional PrincipalType principalType
+  4: bool grantOption
+  5: i32 grantTime
+  6: optional string grantorName
+  7: optional PrincipalType grantorPrincipalType
+}
+
+struct GetPrincipalsInRoleResponse {
+  1: required list<RolePrincipalGrant> principalGrants
+}
+
+struct GetPrincipalsInRoleRequest {
+  1: required string roleName
+}
+
+struct GetRoleGrantsForPrincipalResponse {
+  1: required list<RolePrincipalGrant> principalGrants
+}
+
+struct GetRoleGrantsForPrincipalRequest {
+  1: required string principal_name
+  2: required PrincipalType principal_type
+}
+
+struct HiveObjectRef {
+  1: optional HiveObjectType objectType
+  2: optional string dbName
+  3: optional string objectName
+  4: optional list<string> partValues
+  5: optional string columnName
+  6: optional string catName
+}
+
+struct HiveObjectPrivilege {
+  1: optional HiveObjectRef hiveObject
+  2: optional string principalName
+  3: optional PrincipalType principalType
+  4: optional PrivilegeGrantInfo grantInfo
+  5: optional string authorizer
+}
+
+struct PrivilegeBag {
+  1: optional list<HiveObjectPrivilege> privileges
+}
+
+struct GrantRevokePrivilegeResponse {
+  1: optional bool success
+}
+
+struct GrantRevokePrivilegeRequest {
+  1: optional GrantRevokeType requestType
+  2: optional PrivilegeBag privileges
+  3: optional bool revokeGrantOption
+}
+
+struct CurrentNotificationEventId {
+  1: required i64 eventId
+}
+
+struct NotificationEvent {
+  1: required i64 eventId
+  2: required i32 eventTime
+  3: required string eventType
+  4: optional string dbName
+  5: optional string tableName
+  6: required string message
+  7: optional string messageFormat
+  8: optional string catName
+}
+
+struct NotificationEventResponse {
+  1: required list<NotificationEvent> events
+}
+
+struct NotificationEventRequest {
+  1: required i64 lastEvent
+  2: optional i32 maxEvents
+  3: optional list<string> eventTypeSkipList
+  4: optional string catName
+  5: optional string dbName
+  6: optional list<string> tableNames
+}
+
+struct NotificationEventsCountResponse {
+  1: required i64 eventsCount
+}
+
+struct NotificationEventsCountRequest {
+  1: required i64 fromEventId
+  2: required string dbName
+  3: optional string catName
+  4: optional i64 toEventId
+  5: optional i64 limit
+  6: optional list<string> tableNames
+}
+
+struct FireEventResponse {
+  1: optional list<i64> eventIds
+}
+
+struct InsertEventRequestData {
+  1: optional bool replace
+  2: required list<string> filesAdded
+  3: optional list<string> filesAddedChecksum
+  4: optional list<string> subDirectoryList
+  5: optional list<string> partitionVal
+}
+
+struct FireEventRequestData {
+  1: optional InsertEventRequestData insertData
+  2: optional list<InsertEventRequestData> insertDatas
+  3: optional bool refreshEvent
+}
+
+struct FireEventRequest {
+  1: required bool successful
+  2: required FireEventRequestData data
+  3: optional string dbName
+  4: optional string tableName
+  5: optional list<string> partitionVals
+  6: optional string catName
+  7: optional map<string, string> tblParams
 }
 
 service Metastore {
@@ -586,6 +1370,13 @@ service Metastore {
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta, 4: NoSuchObjectException no_such_object)
   void create_table_req(1: required CreateTableRequest request)
+    throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
+      3: MetaException meta, 4: NoSuchObjectException no_such_object)
+  void create_table_with_constraints(1: required Table table, 2: list<SQLPrimaryKey> primary_keys,
+      3: list<SQLForeignKey> foreign_keys, 4: list<SQLUniqueConstraint> unique_constraints,
+      5: list<SQLNotNullConstraint> not_null_constraints,
+      6: list<SQLDefaultConstraint> default_constraints,
+      7: list<SQLCheckConstraint> check_constraints)
     throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
       3: MetaException meta, 4: NoSuchObjectException no_such_object)
   Table translate_table_dryrun(1: required CreateTableRequest request)
@@ -665,7 +1456,308 @@ service Metastore {
       3: TxnAbortedException txn_aborted)
   ShowLocksResponse show_locks(1: required ShowLocksRequest request)
 
+  // Changing partitions
+  Partition add_partition(1: required Partition partition)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  Partition add_partition_with_environment_context(1: required Partition partition,
+      2: EnvironmentContext context)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  i32 add_partitions(1: list<Partition> partitions)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  i32 add_partitions_pspec(1: list<PartitionSpec> partitions)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  AddPartitionsResult add_partitions_req(1: required AddPartitionsRequest request)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  Partition append_partition(1: string db_name, 2: string table_name, 3: list<string> values)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  Partition append_partition_with_environment_context(1: string db_name, 2: string table_name,
+      3: list<string> values, 4: EnvironmentContext context)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  Partition append_partition_by_name(1: string db_name, 2: string table_name,
+      3: string partition_name)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  Partition append_partition_by_name_with_environment_context(1: string db_name,
+      2: string table_name, 3: string partition_name, 4: EnvironmentContext context)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  Partition append_partition_req(1: required AppendPartitionsRequest request)
+    throws (1: InvalidObjectException invalid_object, 2: AlreadyExistsException already_exists,
+      3: MetaException meta)
+  void alter_partition(1: string db_name, 2: string table_name, 3: required Partition partition)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  void alter_partition_with_environment_context(1: string db_name, 2: string table_name,
+      3: required Partition partition, 4: EnvironmentContext context)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  void alter_partitions(1: string db_name, 2: string table_name, 3: list<Partition> partitions)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  void alter_partitions_with_environment_context(1: string db_name, 2: string table_name,
+      3: list<Partition> partitions, 4: EnvironmentContext context)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  AlterPartitionsResponse alter_partitions_req(1: required AlterPartitionsRequest request)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  void rename_partition(1: string db_name, 2: string table_name, 3: list<string> values,
+      4: required Partition partition)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  RenamePartitionResponse rename_partition_req(1: required RenamePartitionRequest request)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  Partition exchange_partition(1: map<string, string> partition_specs, 2: string source_db,
+      3: string source_table_name, 4: string dest_db, 5: string dest_table_name)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object,
+      3: InvalidObjectException invalid_object, 4: InvalidInputException invalid_input)
+  list<Partition> exchange_partitions(1: map<string, string> partition_specs, 2: string source_db,
+      3: string source_table_name, 4: string dest_db, 5: string dest_table_name)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object,
+      3: InvalidObjectException invalid_object, 4: InvalidInputException invalid_input)
+  bool drop_partition(1: string db_name, 2: string table_name, 3: list<string> values,
+      4: bool delete_data)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  bool drop_partition_with_environment_context(1: string db_name, 2: string table_name,
+      3: list<string> values, 4: bool delete_data, 5: EnvironmentContext context)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  bool drop_partition_by_name(1: string db_name, 2: string table_name, 3: string partition_name,
+      4: bool delete_data)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  bool drop_partition_by_name_with_environment_context(1: string db_name, 2: string table_name,
+      3: string partition_name, 4: bool delete_data, 5: EnvironmentContext context)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  bool drop_partition_req(1: required DropPartitionRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  DropPartitionsResult drop_partitions_req(1: required DropPartitionsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  void truncate_table(1: string db_name, 2: string table_name, 3: list<string> part_names)
+    throws (1: MetaException meta)
+  TruncateTableResponse truncate_table_req(1: required TruncateTableRequest request)
+    throws (1: MetaException meta)
+
+  // Reading partitions
+  Partition get_partition(1: string db_name, 2: string table_name, 3: list<string> values)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  Partition get_partition_by_name(1: string db_name, 2: string table_name,
+      3: string partition_name)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  GetPartitionResponse get_partition_req(1: required GetPartitionRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  Partition get_partition_with_auth(1: string db_name, 2: string table_name,
+      3: list<string> values, 4: string user_name, 5: list<string> group_names)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  list<Partition> get_partitions(1: string db_name, 2: string table_name, 3: i16 max_parts = -1)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  PartitionsResponse get_partitions_req(1: required PartitionsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  list<Partition> get_partitions_with_auth(1: string db_name, 2: string table_name,
+      3: i16 max_parts = -1, 4: string user_name, 5: list<string> group_names)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  list<Partition> get_partitions_ps(1: string db_name, 2: string table_name,
+      3: list<string> values, 4: i16 max_parts = -1)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  list<Partition> get_partitions_ps_with_auth(1: string db_name, 2: string table_name,
+      3: list<string> values, 4: i16 max_parts = -1, 5: string user_name,
+      6: list<string> group_names)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  GetPartitionsPsWithAuthResponse get_partitions_ps_with_auth_req(
+      1: required GetPartitionsPsWithAuthRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  list<Partition> get_partitions_by_names(1: string db_name, 2: string table_name,
+      3: list<string> names)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object,
+      3: InvalidObjectException invalid_object)
+  GetPartitionsByNamesResult get_partitions_by_names_req(
+      1: required GetPartitionsByNamesRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object,
+      3: InvalidObjectException invalid_object)
+  list<Partition> get_partitions_by_filter(1: string db_name, 2: string table_name,
+      3: string filter, 4: i16 max_parts = -1)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  list<Partition> get_partitions_by_filter_req(1: required GetPartitionsByFilterRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  i32 get_num_partitions_by_filter(1: string db_name, 2: string table_name, 3: string filter)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  list<PartitionSpec> get_partitions_pspec(1: string db_name, 2: string table_name,
+      3: i32 max_parts = -1)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  list<PartitionSpec> get_part_specs_by_filter(1: string db_name, 2: string table_name,
+      3: string filter, 4: i32 max_parts = -1)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  GetPartitionsResponse get_partitions_with_specs(1: required GetPartitionsRequest request)
+    throws (1: MetaException meta)
+  list<string> get_partition_names(1: string db_name, 2: string table_name, 3: i16 max_parts = -1)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  list<string> fetch_partition_names_req(1: required PartitionsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  list<string> get_partition_names_ps(1: string db_name, 2: string table_name,
+      3: list<string> values, 4: i16 max_parts = -1)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  GetPartitionNamesPsResponse get_partition_names_ps_req(
+      1: required GetPartitionNamesPsRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  PartitionValuesResponse get_partition_values(1: required PartitionValuesRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  list<string> partition_name_to_vals(1: string partition_name)
+    throws (1: MetaException meta)
+  map<string, string> partition_name_to_spec(1: string partition_name)
+    throws (1: MetaException meta)
+  bool partition_name_has_valid_characters(1: list<string> values, 2: bool throw_exception)
+    throws (1: MetaException meta)
+
+  // Column statistics
+  ColumnStatistics get_table_column_statistics(1: string db_name, 2: string table_name,
+      3: string column_name)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta,
+      3: InvalidInputException invalid_input, 4: InvalidObjectException invalid_object)
+  TableStatsResult get_table_statistics_req(1: required TableStatsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  ColumnStatistics get_partition_column_statistics(1: string db_name, 2: string table_name,
+      3: string partition_name, 4: string column_name)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta,
+      3: InvalidInputException invalid_input, 4: InvalidObjectException invalid_object)
+  PartitionsStatsResult get_partitions_statistics_req(1: required PartitionsStatsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  AggrStats get_aggr_stats_for(1: required PartitionsStatsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  bool update_table_column_statistics(1: required ColumnStatistics statistics)
+    throws (1: NoSuchObjectException no_such_object, 2: InvalidObjectException invalid_object,
+      3: MetaException meta, 4: InvalidInputException invalid_input)
+  SetPartitionsStatsResponse update_table_column_statistics_req(
+      1: required SetPartitionsStatsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: InvalidObjectException invalid_object,
+      3: MetaException meta, 4: InvalidInputException invalid_input)
+  bool update_partition_column_statistics(1: required ColumnStatistics statistics)
+    throws (1: NoSuchObjectException no_such_object, 2: InvalidObjectException invalid_object,
+      3: MetaException meta, 4: InvalidInputException invalid_input)
+  SetPartitionsStatsResponse update_partition_column_statistics_req(
+      1: required SetPartitionsStatsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: InvalidObjectException invalid_object,
+      3: MetaException meta, 4: InvalidInputException invalid_input)
+  bool set_aggr_stats_for(1: required SetPartitionsStatsRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: InvalidObjectException invalid_object,
+      3: MetaException meta, 4: InvalidInputException invalid_input)
+  bool delete_table_column_statistics(1: string db_name, 2: string table_name,
+      3: string column_name, 4: string engine)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta,
+      3: InvalidObjectException invalid_object, 4: InvalidInputException invalid_input)
+  bool delete_partition_column_statistics(1: string db_name, 2: string table_name,
+      3: string partition_name, 4: string column_name, 5: string engine)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta,
+      3: InvalidObjectException invalid_object, 4: InvalidInputException invalid_input)
+
   // Functions
+  void create_function(1: required Function definition)
+    throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
+      3: MetaException meta, 4: NoSuchObjectException no_such_object)
+  void alter_function(1: string db_name, 2: string function_name, 3: required Function definition)
+    throws (1: InvalidOperationException invalid_operation, 2: MetaException meta)
+  void drop_function(1: string db_name, 2: string function_name)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  Function get_function(1: string db_name, 2: string function_name)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  list<string> get_functions(1: string db_name, 2: string pattern)
+    throws (1: MetaException meta)
+  GetFunctionsResponse get_functions_req(1: required GetFunctionsRequest request)
+    throws (1: MetaException meta)
   GetAllFunctionsResponse get_all_functions()
     throws (1: MetaException meta)
+
+  // Catalogs
+  void create_catalog(1: required CreateCatalogRequest request)
+    throws (1: AlreadyExistsException already_exists, 2: InvalidObjectException invalid_object,
+      3: MetaException meta)
+  void alter_catalog(1: required AlterCatalogRequest request)
+    throws (1: NoSuchObjectException no_such_object,
+      2: InvalidOperationException invalid_operation, 3: MetaException meta)
+  GetCatalogResponse get_catalog(1: required GetCatalogRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  GetCatalogsResponse get_catalogs()
+    throws (1: MetaException meta)
+  void drop_catalog(1: required DropCatalogRequest request)
+    throws (1: NoSuchObjectException no_such_object,
+      2: InvalidOperationException invalid_operation, 3: MetaException meta)
+  string get_metastore_db_uuid()
+    throws (1: MetaException meta)
+
+  // Constraints
+  void add_primary_key(1: required AddPrimaryKeyRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  void add_foreign_key(1: required AddForeignKeyRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  void add_unique_constraint(1: required AddUniqueConstraintRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  void add_not_null_constraint(1: required AddNotNullConstraintRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  void add_default_constraint(1: required AddDefaultConstraintRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  void add_check_constraint(1: required AddCheckConstraintRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  void drop_constraint(1: required DropConstraintRequest request)
+    throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)
+  PrimaryKeysResponse get_primary_keys(1: required PrimaryKeysRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  ForeignKeysResponse get_foreign_keys(1: required ForeignKeysRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  UniqueConstraintsResponse get_unique_constraints(1: required UniqueConstraintsRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  NotNullConstraintsResponse get_not_null_constraints(
+      1: required NotNullConstraintsRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  DefaultConstraintsResponse get_default_constraints(
+      1: required DefaultConstraintsRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  CheckConstraintsResponse get_check_constraints(1: required CheckConstraintsRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+  AllTableConstraintsResponse get_all_table_constraints(
+      1: required AllTableConstraintsRequest request)
+    throws (1: MetaException meta, 2: NoSuchObjectException no_such_object)
+
+  // Roles and privileges
+  bool create_role(1: required Role role)
+    throws (1: MetaException meta)
+  bool drop_role(1: string role_name)
+    throws (1: MetaException meta)
+  list<string> get_role_names()
+    throws (1: MetaException meta)
+  bool grant_role(1: string role_name, 2: string principal_name, 3: PrincipalType principal_type,
+      4: string grantor, 5: PrincipalType grantor_type, 6: bool grant_option)
+    throws (1: MetaException meta)
+  bool revoke_role(1: string role_name, 2: string principal_name, 3: PrincipalType principal_type)
+    throws (1: MetaException meta)
+  GrantRevokeRoleResponse grant_revoke_role(1: required GrantRevokeRoleRequest request)
+    throws (1: MetaException meta)
+  list<Role> list_roles(1: string principal_name, 2: PrincipalType principal_type)
+    throws (1: MetaException meta)
+  GetPrincipalsInRoleResponse get_principals_in_role(
+      1: required GetPrincipalsInRoleRequest request)
+    throws (1: MetaException meta)
+  GetRoleGrantsForPrincipalResponse get_role_grants_for_principal(
+      1: required GetRoleGrantsForPrincipalRequest request)
+    throws (1: MetaException meta)
+  bool grant_privileges(1: required PrivilegeBag privileges)
+    throws (1: MetaException meta)
+  bool revoke_privileges(1: required PrivilegeBag privileges)
+    throws (1: MetaException meta)
+  GrantRevokePrivilegeResponse grant_revoke_privileges(
+      1: required GrantRevokePrivilegeRequest request)
+    throws (1: MetaException meta)
+  GrantRevokePrivilegeResponse refresh_privileges(1: required HiveObjectRef obj_to_refresh,
+      2: string authorizer, 3: required GrantRevokePrivilegeRequest request)
+    throws (1: MetaException meta)
+  list<HiveObjectPrivilege> list_privileges(1: string principal_name,
+      2: PrincipalType principal_type, 3: HiveObjectRef hive_object)
+    throws (1: MetaException meta)
+  PrincipalPrivilegeSet get_privilege_set(1: required HiveObjectRef hive_object,
+      2: string user_name, 3: list<string> group_names)
+    throws (1: MetaException meta)
+
+  // Notifications
+  CurrentNotificationEventId get_current_notificationEventId()
+  NotificationEventResponse get_next_notification(1: required NotificationEventRequest request)
+  NotificationEventsCountResponse get_notification_events_count(
+      1: required NotificationEventsCountRequest request)
+  FireEventResponse fire_listener_event(1: required FireEventRequest request)
 }

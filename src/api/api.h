@@ -11,6 +11,9 @@
 #define API(method)                                                                                \
   gboolean api_##method(Call *call, api_##method##_arguments *args, GError **error)
 
+/* The table that the plain form of a call names. */
+#define TABLE_IN(call, args) call_name(call, NULL, (args)->db_name, (args)->table_name)
+
 #define DECLARE_METHOD(name, function, Arguments, ...)                                             \
   typedef Arguments function##_arguments;                                                          \
   gboolean function(Call *call, function##_arguments *args, GError **error);

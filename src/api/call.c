@@ -58,6 +58,16 @@ gboolean reply_texts(Call *call, GPtrArray *texts) {
   return TRUE;
 }
 
+gboolean reply_text_map(Call *call, const GPtrArray *keys, const GPtrArray *values) {
+  wire_put_byte(begin_result(call, T_MAP), T_STRING);
+  wire_put_list(call->output, T_STRING, keys->len);
+  for (guint index = 0; index < keys->len; index++) {
+    wire_put_text(call->output, keys->pdata[index]);
+    wire_put_text(call->output, values->pdata[index]);
+  }
+  return TRUE;
+}
+
 gboolean reply_text(Call *call, const char *text) {
   wire_put_text(begin_result(call, T_STRING), text);
   return TRUE;

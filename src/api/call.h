@@ -34,11 +34,12 @@ typedef struct {
 const Name *call_name(Call *call, const char *catalog, const char *database, const char *object);
 const Change *call_change(Call *call, const HmsEnvironmentContext *context);
 
-/* Each sends a result. Those that take a pointer take over what it points to, and return FALSE for
+/* Each sends a result. The first three take over their argument, and return FALSE for
  * NULL, so that they can be wrapped around a function that may fail. */
 gboolean reply_struct(Call *call, gpointer object);
 gboolean reply_structs(Call *call, GPtrArray *objects);
 gboolean reply_texts(Call *call, GPtrArray *texts);
+gboolean reply_text_map(Call *call, const GPtrArray *keys, const GPtrArray *values);
 gboolean reply_text(Call *call, const char *text);
 gboolean reply_bool(Call *call, gboolean value);
 gboolean reply_i32(Call *call, gint32 value);

@@ -3,21 +3,39 @@
 #include "catalog/tables.h"
 
 API(create_table) {
-  return table_create(call_change(call, NULL), args->table, error);
+  return table_create(call_change(call, NULL), args->table, NULL, error);
 }
 
 API(create_table_with_environment_context) {
-  return table_create(call_change(call, args->context), args->table, error);
+  return table_create(call_change(call, args->context), args->table, NULL, error);
+}
+
+static HmsSQLAllTableConstraints *gather_constraints(GPtrArray *primary, GPtrArray *foreign,
+                                                     GPtrArray *unique, GPtrArray *not_null,
+                                                     GPtrArray *defaults, GPtrArray *checks) {
+  HmsSQLAllTableConstraints *all = g_object_new(hms_s_q_l_all_table_constraints_get_type(), NULL);
+  HMS_SET_LIST(all, primaryKeys, primary);
+  HMS_SET_LIST(all, foreignKeys, foreign);
+  HMS_SET_LIST(all, uniqueConstraints, unique);
+  HMS_SET_LIST(all, notNullConstraints, not_null);
+  HMS_SET_LIST(all, defaultConstraints, defaults);
+  HMS_SET_LIST(all, checkConstraints, checks);
+  return all;
+}
+
+API(create_table_with_constraints) {
+  g_autoptr(HmsSQLAllTableConstraints) constraints = gather_constraints(
+      args->primary_keys, args->foreign_keys, args->unique_constraints, args->not_null_constraints,
+      args->default_constraints, args->check_constraints);
+  return table_create(call_change(call, NULL), args->table, constraints, error);
 }
 
 API(create_table_req) {
   const HmsCreateTableRequest *request = args->request;
-  if (request->primaryKeys->len + request->foreignKeys->len + request->uniqueConstraints->len +
-          request->notNullConstraints->len + request->defaultConstraints->len +
-          request->checkConstraints->len >
-      0)
-    return fail(error, ERROR_FORWARD, "icelatch does not store constraints");
-  return table_create(call_change(call, request->envContext), request->table, error);
+  g_autoptr(HmsSQLAllTableConstraints) constraints = gather_constraints(
+      request->primaryKeys, request->foreignKeys, request->uniqueConstraints,
+      request->notNullConstraints, request->defaultConstraints, request->checkConstraints);
+  return table_create(call_change(call, request->envContext), request->table, constraints, error);
 }
 
 API(translate_table_dryrun) {

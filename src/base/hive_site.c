@@ -112,12 +112,24 @@ static gboolean apply_plain_settings(Site *site, GError **error) {
   static const char *const plain[][3] = {
       {"lock.timeout", "txn.timeout", "hive.txn.timeout"},
       {"hive.check-column-types", "disallow.incompatible.col.type.changes"},
+      {"notifications.max-age", "event.db.listener.timetolive"},
       {"upstream.framed", "thrift.framed.transport.enabled"},
       {"limits.message-size", "server.max.message.size"}};
   for (guint index = 0; index < G_N_ELEMENTS(plain); index++)
     if (!set(site, plain[index][0], take(site, plain[index][1], plain[index][2]), error))
       return FALSE;
   return set(site, "lock.timeout", take_exactly(site, "hive.metastore.txn.timeout"), error);
+}
+
+/* icelatch does the work of one of Hive's listeners, and can run no other. */
+static void apply_listeners(Site *site, const char *key) {
+  g_auto(GStrv) classes = g_strsplit(text_or(take(site, key, NULL), ""), ",", -1);
+  for (char **class = classes; *class != NULL; class ++)
+    if (g_str_has_suffix(text_strip(*class), ".DbNotificationListener"))
+      site->into->writes_events = TRUE;
+    else if (*text_strip(*class) != '\0')
+      g_ptr_array_add(site->warnings,
+                      g_strdup_printf("%s is not honoured for %s", site->name, text_strip(*class)));
 }
 
 /* The file also configures HiveServer2 and clients, whose settings are no concern of ours. */
@@ -148,6 +160,8 @@ gboolean hive_site_apply(Settings *into, GHashTable *properties, HiveSiteUse use
       !apply_warehouse(&site, "warehouse.dir", "warehouse.root", error) ||
       !apply_warehouse(&site, "warehouse.external.dir", "warehouse.external-root", error))
     return FALSE;
+  apply_listeners(&site, "event.listeners");
+  apply_listeners(&site, "transactional.event.listeners");
   warn_of_the_rest(&site);
   return TRUE;
 }

@@ -41,6 +41,8 @@ static const Declaration declarations[] = {
     SETTING("iceberg.guard", guard, CHOICE, "enforce", "enforce, warn"),
     SETTING("history.max-age", history_max_age, DURATION, "30d"),
     SETTING("history.max-count", history_max_count, COUNT, "1000"),
+    SETTING("notifications.write", writes_events, SWITCH, "false"),
+    SETTING("notifications.max-age", event_max_age, DURATION, "1d"),
     SETTING("hive.check-column-types", check_column_types, SWITCH, "true"),
     SETTING("hive.approximate-comments", approximate_comments, SWITCH, "false"),
     SETTING("limits.message-size", max_message_size, SIZE, "100MB"),

@@ -38,6 +38,9 @@ typedef struct {
   gint64 history_max_age;
   gint64 history_max_count;
 
+  gint64 writes_events;
+  gint64 event_max_age;
+
   gint64 check_column_types;
   gint64 approximate_comments;
 

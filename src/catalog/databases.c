@@ -3,8 +3,10 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "catalog/copies.h"
+#include "catalog/events.h"
 #include "catalog/table_rules.h"
 #include "catalog/tables.h"
+#include "db/catalog_store.h"
 #include "db/database_store.h"
 #include "db/table_lists.h"
 #include "warehouse/location.h"
@@ -92,7 +94,7 @@ gboolean database_create(const Change *change, HmsDatabase *database, GError **e
        !file_changes_make_folder(files, database->managedLocationUri, NULL, error)))
     return FALSE;
   return (db_begin(db, error) && database_store_insert(db, database, error) &&
-          change_commit(change, files, error)) ||
+          event_database(change, NULL, database, error) && change_commit(change, files, error)) ||
          change_failed(files, *error);
 }
 
@@ -113,9 +115,12 @@ gboolean database_alter(const Change *change, const Name *name, HmsDatabase *wan
   keep_if_blank(&wanted->managedLocationUri, stored->database->managedLocationUri);
   qualify_locations(wanted);
   copies_fit_database(db, wanted, name->database);
+  HMS_SET_TEXT(wanted, name, stored->database->name);
+  HMS_SET_TEXT(wanted, catalogName, stored->database->catalogName);
   if (!wanted->__isset_ownerType)
     wanted->ownerType = stored->database->ownerType;
-  return database_store_update(db, stored, wanted, error) && db_commit(db, error);
+  return database_store_update(db, stored, wanted, error) &&
+         event_database(change, stored->database, wanted, error) && db_commit(db, error);
 }
 
 static gboolean check_empty(Db *db, const StoredDatabase *stored, GError **error) {
@@ -148,7 +153,8 @@ gboolean database_drop(const Change *change, const Name *name, gboolean delete_d
   g_autoptr(GPtrArray) folders = text_list_new();
   if (stored == NULL ||
       !(cascade ? drop_tables(change, name, folders, error) : check_empty(db, stored, error)) ||
-      !database_store_delete(db, stored->id, error) || !db_commit(db, error))
+      !database_store_delete(db, stored->id, error) ||
+      !event_database(change, stored->database, NULL, error) || !db_commit(db, error))
     return FALSE;
   g_ptr_array_add(folders, g_strdup(stored->database->locationUri));
   g_ptr_array_add(folders, g_strdup(stored->database->managedLocationUri));

@@ -71,3 +71,39 @@ void file_statistics_apply(FileStatistics statistics, GHashTable *parameters, GH
   json_object_set_new(mark, "BASIC_STATS", json_string("true"));
   write_mark(parameters, mark);
 }
+
+gboolean file_statistics_are_equal(GHashTable *left, GHashTable *right) {
+  return file_statistics_are_present(left) &&
+         text_equal(text_map_get(left, "numFiles"), text_map_get(right, "numFiles")) &&
+         text_equal(text_map_get(left, "totalSize"), text_map_get(right, "totalSize"));
+}
+
+void file_statistics_reset(GHashTable *parameters) {
+  static const char *const keys[] = {"numFiles", "totalSize", "numRows", "rawDataSize"};
+  for (guint index = 0; index < G_N_ELEMENTS(keys); index++)
+    if (g_hash_table_contains(parameters, keys[index]))
+      text_map_set(parameters, keys[index], "0");
+  text_map_set(parameters, ACCURACY_KEY, "{\"BASIC_STATS\":\"true\"}");
+}
+
+void statistics_mark_columns(GHashTable *parameters, const GPtrArray *columns, gboolean accurate) {
+  if (columns->len == 0 || (!accurate && !g_hash_table_contains(parameters, ACCURACY_KEY)))
+    return;
+  json_auto_t *mark = read_mark(parameters);
+  if (!json_is_object(json_object_get(mark, "COLUMN_STATS")))
+    json_object_set_new(mark, "COLUMN_STATS", json_object());
+  json_t *marked = json_object_get(mark, "COLUMN_STATS");
+  for (guint index = 0; index < columns->len; index++)
+    if (accurate)
+      json_object_set_new(marked, columns->pdata[index], json_string("true"));
+    else
+      json_object_del(marked, columns->pdata[index]);
+  if (json_object_size(marked) == 0)
+    json_object_del(mark, "COLUMN_STATS");
+  write_mark(parameters, mark);
+}
+
+gboolean statistics_column_is_marked(GHashTable *parameters, const char *column) {
+  json_auto_t *mark = read_mark(parameters);
+  return json_object_get(json_object_get(mark, "COLUMN_STATS"), column) != NULL;
+}

@@ -21,3 +21,13 @@ FileStatistics file_statistics_measure(const Db *db, const char *folder);
 
 /* Sets them, and the mark of whether the other statistics still hold. */
 void file_statistics_apply(FileStatistics statistics, GHashTable *parameters, GHashTable *context);
+
+/* Whether two sets of parameters have the same count and size. */
+gboolean file_statistics_are_equal(GHashTable *left, GHashTable *right);
+
+/* For a table or partition that was truncated. */
+void file_statistics_reset(GHashTable *parameters);
+
+/* Marks the statistics of some columns as holding, or as not. */
+void statistics_mark_columns(GHashTable *parameters, const GPtrArray *columns, gboolean accurate);
+gboolean statistics_column_is_marked(GHashTable *parameters, const char *column);

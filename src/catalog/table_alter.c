@@ -4,10 +4,12 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "catalog/alteration.h"
+#include "catalog/constraints.h"
 #include "catalog/copies.h"
 #include "catalog/databases.h"
+#include "catalog/events.h"
 #include "catalog/file_statistics.h"
-#include "catalog/table_rules.h"
+#include "catalog/partition_rules.h"
 #include "db/database_store.h"
 #include "db/descriptor_store.h"
 #include "db/partition_store.h"
@@ -110,9 +112,30 @@ static gboolean follow_columns(const Alteration *self, GError **error) {
   if (stored->descriptor == NULL || columns_equal(stored->descriptor->cols, self->wanted->sd->cols))
     return TRUE;
   gboolean cascades = context_says(self, "CASCADE") && stored->table->partitionKeys->len > 0;
-  return statistics_store_forget_changed(db, stored->id, stored->descriptor->cols,
+  return constraints_follow_columns(db, stored->id, stored->descriptor->cols,
+                                    self->wanted->sd->cols, stored->ids.columns, error) &&
+         statistics_store_forget_changed(db, stored->id, stored->descriptor->cols,
                                          self->wanted->sd->cols, error) &&
          (!cascades || partition_store_share_columns(db, stored->id, stored->ids.columns, error));
+}
+
+/* The statistics of a column that goes or changes type are deleted, so no mark may vouch for them.
+ */
+static gboolean unmark_changed_columns(const Alteration *self, GError **error) {
+  const HmsStorageDescriptor *before = self->stored->descriptor;
+  const GPtrArray *after = self->wanted->sd->cols;
+  if (before == NULL || concerns_iceberg(self) || columns_equal(before->cols, after))
+    return TRUE;
+  g_autoptr(GPtrArray) changed = g_ptr_array_new();
+  for (guint index = 0; index < before->cols->len; index++) {
+    const HmsFieldSchema *column = before->cols->pdata[index];
+    int place = columns_find(after, column->name);
+    if (place < 0 ||
+        !text_equal_caseless(((HmsFieldSchema *)after->pdata[place])->type, column->type))
+      g_ptr_array_add(changed, column->name);
+  }
+  statistics_mark_columns(self->wanted->parameters, changed, FALSE);
+  return partitions_unmark_columns(self->change->db, self->stored, changed, error);
 }
 
 static gboolean write_rows(Alteration *self, gint64 database_id, GError **error) {
@@ -124,8 +147,10 @@ static gboolean write_rows(Alteration *self, gint64 database_id, GError **error)
   parameters_ensure_ddl_time(wanted->parameters);
   table_settle_type(wanted);
   copies_fit_table(self->change->db, wanted, stored);
-  return table_store_update(self->change->db, self->stored, database_id, wanted, error) &&
-         follow_columns(self, error) && alteration_record(self, error);
+  return unmark_changed_columns(self, error) &&
+         table_store_update(self->change->db, self->stored, database_id, wanted, error) &&
+         follow_columns(self, error) && alteration_record(self, error) &&
+         event_table(self->change, stored, wanted, error);
 }
 
 static gboolean run_transaction(Alteration *self, FileStatistics statistics, GError **error) {

@@ -3,8 +3,10 @@
 #include "base/counters.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "catalog/constraints.h"
 #include "catalog/copies.h"
 #include "catalog/databases.h"
+#include "catalog/events.h"
 #include "catalog/file_statistics.h"
 #include "catalog/table_rules.h"
 #include "db/database_store.h"
@@ -88,7 +90,8 @@ static gboolean prepare_folder(const Change *change, HmsTable *table, FileChange
 }
 
 static gboolean insert(const Change *change, const Name *name, gint64 database_id,
-                       const HmsTable *table, const char *digest, GError **error) {
+                       const HmsTable *table, HmsSQLAllTableConstraints *constraints,
+                       const char *digest, GError **error) {
   Db *db = change->db;
   HistoryEntry entry = {.name = name,
                         .kind = "create",
@@ -97,10 +100,13 @@ static gboolean insert(const Change *change, const Name *name, gint64 database_i
   return db_begin(db, error) &&
          table_store_insert(db, database_id, table, &entry.table_id, error) &&
          privilege_store_add_to_table(db, entry.table_id, table->privileges, error) &&
-         (digest == NULL || history_add(db, &entry, &change->caller, error));
+         (digest == NULL || history_add(db, &entry, &change->caller, error)) &&
+         constraints_add_with_table(db, name, constraints, error) &&
+         event_table(change, NULL, table, error);
 }
 
-gboolean table_create(const Change *change, HmsTable *table, GError **error) {
+gboolean table_create(const Change *change, HmsTable *table, HmsSQLAllTableConstraints *constraints,
+                      GError **error) {
   Db *db = change->db;
   g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
   g_autofree char *digest =
@@ -119,7 +125,7 @@ gboolean table_create(const Change *change, HmsTable *table, GError **error) {
   if (!prepare_folder(change, table, files, error))
     return FALSE;
   copies_fit_table(db, table, NULL);
-  return (insert(change, name, database->id, table, digest, error) &&
+  return (insert(change, name, database->id, table, constraints, digest, error) &&
           change_commit(change, files, error)) ||
          change_failed(files, *error);
 }

@@ -1,6 +1,7 @@
 #include "catalog/tables.h"
 
 #include "base/text.h"
+#include "catalog/events.h"
 #include "catalog/table_rules.h"
 #include "db/history_store.h"
 #include "db/materialization_store.h"
@@ -25,7 +26,8 @@ static gboolean remove_rows(const Change *change, const Record *stored, GPtrArra
   return table_check_not_transactional(stored->table, error) &&
          gather_folders(change->db, stored, folders, error) &&
          table_store_delete(change->db, stored, error) &&
-         history_mark_dropped(change->db, stored->id, error);
+         history_mark_dropped(change->db, stored->id, error) &&
+         event_table(change, stored->table, NULL, error);
 }
 
 gboolean table_drop_with_database(const Change *change, const Name *name, GPtrArray *folders,

@@ -78,16 +78,14 @@ static gboolean is_known_type(const char *type) {
          text_equal(type, "<derived from deserializer>");
 }
 
-static gboolean prepare_columns(GPtrArray *columns, ErrorCode invalid, GError **error) {
+static gboolean prepare_columns(GPtrArray *columns, GError **error) {
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint index = 0; index < columns->len; index++) {
     HmsFieldSchema *column = columns->pdata[index];
     if (column->name == NULL || column->type == NULL)
       return fail(error, ERROR_META, "Column %u lacks a name or a type", index + 1);
     HMS_TAKE_TEXT(column, name, text_fold(column->name));
-    if (!is_known_type(column->type))
-      return fail(error, invalid, "Invalid column type: %s, of column %s", column->type,
-                  column->name);
+
     if (!g_hash_table_add(names, column->name))
       return fail(error, ERROR_META, "Duplicate column name %s; names are stored in lower case",
                   column->name);
@@ -95,7 +93,7 @@ static gboolean prepare_columns(GPtrArray *columns, ErrorCode invalid, GError **
   return TRUE;
 }
 
-gboolean descriptor_prepare(HmsStorageDescriptor *descriptor, ErrorCode invalid, GError **error) {
+gboolean descriptor_prepare(HmsStorageDescriptor *descriptor, GError **error) {
   if (descriptor == NULL)
     return fail(error, ERROR_META, "The storage descriptor is missing");
   if (descriptor->serdeInfo == NULL)
@@ -107,7 +105,17 @@ gboolean descriptor_prepare(HmsStorageDescriptor *descriptor, ErrorCode invalid,
   if (!text_is_empty(descriptor->location))
     HMS_TAKE_TEXT(descriptor, location,
                   location_qualify(descriptor->location, settings()->warehouse_root));
-  return prepare_columns(descriptor->cols, invalid, error);
+  return prepare_columns(descriptor->cols, error);
+}
+
+static gboolean check_types(const GPtrArray *columns, ErrorCode invalid, GError **error) {
+  for (guint index = 0; index < columns->len; index++) {
+    const HmsFieldSchema *column = columns->pdata[index];
+    if (!is_known_type(column->type))
+      return fail(error, invalid, "Invalid column type: %s, of column %s", column->type,
+                  column->name);
+  }
+  return TRUE;
 }
 
 static gboolean check_skew(const HmsStorageDescriptor *descriptor, ErrorCode invalid,
@@ -135,8 +143,9 @@ gboolean table_prepare(HmsTable *table, ErrorCode invalid, GError **error) {
   HMS_MARK(table, parameters);
   if (table->ownerType < HMS_PRINCIPAL_TYPE_USER || table->ownerType > HMS_PRINCIPAL_TYPE_GROUP)
     HMS_SET(table, ownerType, HMS_PRINCIPAL_TYPE_USER);
-  return descriptor_prepare(table->sd, invalid, error) && check_skew(table->sd, invalid, error) &&
-         prepare_columns(table->partitionKeys, invalid, error);
+  return descriptor_prepare(table->sd, error) && check_types(table->sd->cols, invalid, error) &&
+         check_skew(table->sd, invalid, error) && prepare_columns(table->partitionKeys, error) &&
+         check_types(table->partitionKeys, invalid, error);
 }
 
 void table_settle_type(HmsTable *table) {

@@ -20,7 +20,7 @@ gboolean table_skips_trash(const HmsTable *table, GHashTable *context);
 
 /* Check what a client sent, and put it in the form that is stored. A fault that Hive gives a
  * different exception for each call is reported as `invalid`. */
-gboolean descriptor_prepare(HmsStorageDescriptor *descriptor, ErrorCode invalid, GError **error);
+gboolean descriptor_prepare(HmsStorageDescriptor *descriptor, GError **error);
 gboolean table_prepare(HmsTable *table, ErrorCode invalid, GError **error);
 
 /* The EXTERNAL parameter decides between the two types of plain table. */

@@ -5,7 +5,9 @@
 #include "catalog/change.h"
 #include "wire/types.h"
 
-gboolean table_create(const Change *change, HmsTable *table, GError **error);
+/* `constraints` may be NULL. */
+gboolean table_create(const Change *change, HmsTable *table, HmsSQLAllTableConstraints *constraints,
+                      GError **error);
 
 /* Fills in what table_create would, and writes nothing. */
 gboolean table_rehearse_create(Db *db, HmsTable *table, GError **error);

@@ -157,18 +157,3 @@ gboolean database_store_delete(Db *db, gint64 id, GError **error) {
                      id)) &&
          db_delete_references(db, references, ids, error);
 }
-
-char *catalog_store_location(Db *db, const char *catalog, GError **error) {
-  if (!db_has_table(db, "CTLGS"))
-    return text_equal(catalog, DEFAULT_CATALOG) ? g_strdup("TBD") : NULL;
-  g_autoptr(DbRows) rows = db_query(db, error, "SELECT LOCATION_URI FROM CTLGS WHERE NAME = ?",
-                                    db_comparable(db, "CTLGS.NAME", catalog));
-  return rows != NULL && db_next(rows) ? g_strdup(db_text(rows, 0)) : NULL;
-}
-
-gboolean catalog_store_set_initial_location(Db *db, const char *location, GError **error) {
-  return !db_has_table(db, "CTLGS") ||
-         db_execute(db, error,
-                    "UPDATE CTLGS SET LOCATION_URI = ? WHERE NAME = ? AND LOCATION_URI = 'TBD'",
-                    location, DEFAULT_CATALOG);
-}

@@ -30,8 +30,3 @@ gboolean database_store_find_content(Db *db, gint64 id, const char **what, GErro
 
 /* Deletes it with everything but its tables, which must be gone. */
 gboolean database_store_delete(Db *db, gint64 id, GError **error);
-
-/* NULL, with no error, if there is no such catalog. The 2.3 layout has only the default one, whose
- * location is "TBD", as it is in a new database of the later layouts. */
-char *catalog_store_location(Db *db, const char *catalog, GError **error);
-gboolean catalog_store_set_initial_location(Db *db, const char *location, GError **error);

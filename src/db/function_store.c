@@ -1,6 +1,10 @@
 #include "db/function_store.h"
 
 #include "db/records.h"
+#include "db/sequence.h"
+#include "db/write.h"
+
+static const DbSequence function_sequence = {"MFunction", "FUNCS", "FUNC_ID"};
 
 enum {
   ID,
@@ -62,4 +66,48 @@ GPtrArray *function_store_read(Db *db, const Name *name, GError **error) {
       g_ptr_array_add(function->resourceUris, build_resource(rows));
   }
   return functions;
+}
+
+gboolean function_store_find(Db *db, gint64 database_id, const char *name, gint64 *id,
+                             GError **error) {
+  return db_take_integer(db_query(db, error,
+                                  "SELECT FUNC_ID FROM FUNCS WHERE DB_ID = ? AND FUNC_NAME = ?",
+                                  database_id, db_comparable(db, "FUNCS.FUNC_NAME", name)),
+                         id);
+}
+
+static gboolean insert_resources(Db *db, gint64 id, const GPtrArray *resources, GError **error) {
+  g_autoptr(DbBatch) batch =
+      db_batch_new(db, "FUNC_RU", "FUNC_ID, INTEGER_IDX, RESOURCE_TYPE, RESOURCE_URI");
+  for (guint index = 0; index < resources->len; index++) {
+    const HmsResourceUri *resource = resources->pdata[index];
+    db_batch_add(batch, id, index, resource->resourceType, resource->uri);
+  }
+  return db_batch_insert(batch, error);
+}
+
+gboolean function_store_insert(Db *db, gint64 database_id, const HmsFunction *function,
+                               GError **error) {
+  gint64 id = 0;
+  return db_take_new_ids(db, &function_sequence, 1, &id, error) &&
+         db_insert(
+             db, error, "FUNCS",
+             "FUNC_ID, DB_ID, FUNC_NAME, CLASS_NAME, FUNC_TYPE, OWNER_NAME, OWNER_TYPE, CREATE_TIME",
+             id, database_id, function->functionName, function->className, function->functionType,
+             function->ownerName, principal_type_name(function->ownerType), function->createTime) &&
+         insert_resources(db, id, function->resourceUris, error);
+}
+
+gboolean function_store_update(Db *db, gint64 id, gint64 database_id, const HmsFunction *function,
+                               GError **error) {
+  return db_update(db, error, "FUNCS",
+                   "FUNC_ID, DB_ID, FUNC_NAME, CLASS_NAME, FUNC_TYPE, OWNER_NAME, OWNER_TYPE", id,
+                   database_id, function->functionName, function->className, function->functionType,
+                   function->ownerName, principal_type_name(function->ownerType));
+}
+
+gboolean function_store_delete(Db *db, gint64 id, GError **error) {
+  static const DbReference references[] = {{"FUNC_RU", "FUNC_ID"}, {"FUNCS", "FUNC_ID"}, {0}};
+  g_autoptr(GArray) ids = id_list_of(id);
+  return db_delete_references(db, references, ids, error);
 }

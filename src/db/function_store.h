@@ -5,3 +5,14 @@
 
 /* The HmsFunctions of a catalog, or of its database or with its name if `name` has those parts. */
 GPtrArray *function_store_read(Db *db, const Name *name, GError **error);
+
+/* Gives 0 if the database has no such function. */
+gboolean function_store_find(Db *db, gint64 database_id, const char *name, gint64 *id,
+                             GError **error);
+
+gboolean function_store_insert(Db *db, gint64 database_id, const HmsFunction *function,
+                               GError **error);
+/* Its resources and its time of creation stay, as on a stock server. */
+gboolean function_store_update(Db *db, gint64 id, gint64 database_id, const HmsFunction *function,
+                               GError **error);
+gboolean function_store_delete(Db *db, gint64 id, GError **error);

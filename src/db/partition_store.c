@@ -1,11 +1,171 @@
 #include "db/partition_store.h"
 
+#include "base/partition_name.h"
 #include "base/text.h"
 #include "db/descriptor_store.h"
+#include "db/sequence.h"
 #include "warehouse/location.h"
 
 #define WITH_DESCRIPTORS                                                                           \
   " FROM PARTITIONS p STRAIGHT_JOIN SDS ON SDS.SD_ID = p.SD_ID WHERE p.TBL_ID = ?"
+
+static const DbSequence partition_sequence = {"MPartition", "PARTITIONS", "PART_ID"};
+static const ParameterTable partition_parameters = PARAMETER_TABLE("PARTITION_PARAMS", "PART_ID");
+
+#define PARTITION_ROW "PART_ID, TBL_ID, SD_ID, PART_NAME, CREATE_TIME, LAST_ACCESS_TIME"
+#define VALUE_ROW "PART_ID, PART_KEY_VAL, INTEGER_IDX"
+
+enum { TABLE_ID, NAME, CREATE_TIME, ACCESS_TIME, WRITE_ID };
+
+static const char *const partition_columns[] = {
+    "PARTITIONS.TBL_ID",           "PARTITIONS.PART_NAME",  "PARTITIONS.CREATE_TIME",
+    "PARTITIONS.LAST_ACCESS_TIME", "{PARTITIONS.WRITE_ID}", NULL};
+
+char *partition_name_of(const HmsTable *table, const GPtrArray *values) {
+  GString *name = g_string_new(NULL);
+  for (guint index = 0; index < values->len; index++)
+    partition_name_append(name, ((HmsFieldSchema *)table->partitionKeys->pdata[index])->name,
+                          values->pdata[index]);
+  return g_string_free(name, FALSE);
+}
+
+/* The values are taken from the name, which saves reading a row for each. */
+static void build_partition(Record *record, const DbRows *row, guint first) {
+  HmsPartition *partition = HMS_NEW(PARTITION);
+  partition_name_split(text_or(db_text(row, first + NAME), ""), NULL, partition->values);
+  partition->createTime = db_int(row, first + CREATE_TIME);
+  partition->lastAccessTime = db_int(row, first + ACCESS_TIME);
+  if (!db_is_null(row, first + WRITE_ID))
+    HMS_SET(partition, writeId, db_integer(row, first + WRITE_ID));
+  if (record->descriptor != NULL)
+    HMS_SET(partition, sd, record->descriptor);
+  HMS_MARK(partition, values);
+  HMS_MARK(partition, parameters);
+  record->partition = partition;
+  record->parameters = partition->parameters;
+  record->parent_id = db_integer(row, first + TABLE_ID);
+}
+
+static const RecordKind partition_kind = {.table = "PARTITIONS",
+                                          .id = "PARTITIONS.PART_ID",
+                                          .from = "PARTITIONS",
+                                          .parameters = &partition_parameters,
+                                          .columns = partition_columns,
+                                          .build = build_partition};
+
+static int compare_places(gconstpointer left, gconstpointer right, gpointer places) {
+  const gint64 *one = g_hash_table_lookup(places, &(*(Record *const *)left)->id);
+  const gint64 *other = g_hash_table_lookup(places, &(*(Record *const *)right)->id);
+  return (one > other) - (one < other);
+}
+
+GPtrArray *partition_store_read(Db *db, const Record *table, const PartitionKey *keys, guint count,
+                                GError **error) {
+  g_autofree gint64 *ids = g_new(gint64, count + 1);
+  g_autoptr(GHashTable) places = g_hash_table_new(g_int64_hash, g_int64_equal);
+  for (guint index = 0; index < count; index++) {
+    ids[index] = keys[index].id;
+    g_hash_table_add(places, &ids[index]);
+  }
+  g_autoptr(Sql) condition = sql_new("PARTITIONS.PART_ID IN ");
+  sql_add_ids(condition, ids, count);
+  GPtrArray *records = records_read(db, &partition_kind, condition, error);
+  for (guint index = 0; records != NULL && index < records->len; index++) {
+    HmsPartition *partition = ((Record *)records->pdata[index])->partition;
+    HMS_SET_TEXT(partition, catName, table->table->catName);
+    HMS_SET_TEXT(partition, dbName, table->table->dbName);
+    HMS_SET_TEXT(partition, tableName, table->table->tableName);
+  }
+  if (records != NULL)
+    g_ptr_array_sort_with_data(records, compare_places, places);
+  return records;
+}
+
+static gint64 shared_columns(const Record *table, const HmsStorageDescriptor *descriptor) {
+  return table->descriptor != NULL && columns_equal(table->descriptor->cols, descriptor->cols)
+             ? table->ids.columns
+             : 0;
+}
+
+/* Partitions share the table's list of columns, or failing that the list of the one before. */
+static gboolean insert_descriptors(Db *db, const Record *table, const GPtrArray *partitions,
+                                   DescriptorIds *ids, GError **error) {
+  g_autofree HmsStorageDescriptor **descriptors =
+      g_new(HmsStorageDescriptor *, partitions->len + 1);
+  const GPtrArray *other_columns = NULL;
+  gint64 other_id = 0;
+  for (guint index = 0; index < partitions->len; index++) {
+    const HmsStorageDescriptor *descriptor = descriptors[index] =
+        ((HmsPartition *)partitions->pdata[index])->sd;
+    ids[index].columns = descriptor != NULL ? shared_columns(table, descriptor) : 0;
+    if (descriptor == NULL || ids[index].columns != 0)
+      continue;
+    if ((other_columns == NULL || !columns_equal(other_columns, descriptor->cols)) &&
+        !columns_insert(db, descriptor->cols, &other_id, error))
+      return FALSE;
+    other_columns = descriptor->cols;
+    ids[index].columns = other_id;
+  }
+  return descriptors_insert(db, descriptors, ids, partitions->len, error);
+}
+
+static void add_values(DbBatch *batch, gint64 id, const GPtrArray *values) {
+  for (guint index = 0; index < values->len; index++)
+    db_batch_add(batch, id, values->pdata[index], index);
+}
+
+gboolean partition_store_insert(Db *db, const Record *table, const GPtrArray *partitions,
+                                gint64 *first_id, GError **error) {
+  g_autofree DescriptorIds *ids = g_new0(DescriptorIds, partitions->len + 1);
+  if (!db_take_new_ids(db, &partition_sequence, partitions->len, first_id, error) ||
+      !insert_descriptors(db, table, partitions, ids, error))
+    return FALSE;
+  g_autoptr(GPtrArray) names = text_list_new();
+  g_autoptr(DbBatch) rows = db_batch_new(db, "PARTITIONS", PARTITION_ROW);
+  g_autoptr(DbBatch) values = db_batch_new(db, "PARTITION_KEY_VALS", VALUE_ROW);
+  g_autoptr(DbBatch) parameters = parameters_batch(db, &partition_parameters);
+  for (guint index = 0; index < partitions->len; index++) {
+    const HmsPartition *partition = partitions->pdata[index];
+    g_ptr_array_add(names, partition_name_of(table->table, partition->values));
+    db_batch_add(rows, *first_id + index, table->id,
+                 DB_VALUE_IF(partition->sd != NULL, ids[index].descriptor), names->pdata[index],
+                 partition->createTime, partition->lastAccessTime);
+    add_values(values, *first_id + index, partition->values);
+    parameters_add(parameters, *first_id + index, partition->parameters);
+  }
+  return db_batch_insert(rows, error) && db_batch_insert(values, error) &&
+         db_batch_insert(parameters, error);
+}
+
+static gboolean rename_rows(Db *db, const HmsTable *table, gint64 id, const char *name,
+                            const GPtrArray *values, GError **error) {
+  g_autoptr(DbBatch) batch = db_batch_new(db, "PARTITION_KEY_VALS", VALUE_ROW);
+  add_values(batch, id, values);
+  return db_execute(db, error, "DELETE FROM PARTITION_KEY_VALS WHERE PART_ID = ?", id) &&
+         db_batch_insert(batch, error) &&
+         (db_column(db, "PART_COL_STATS.PARTITION_NAME") == NULL ||
+          db_update(db, error, "PART_COL_STATS", "PART_ID, DB_NAME, TABLE_NAME, PARTITION_NAME", id,
+                    table->dbName, table->tableName, name));
+}
+
+gboolean partition_store_update(Db *db, const Record *table, Record *stored,
+                                const HmsPartition *wanted, GError **error) {
+  const HmsPartition *old = stored->partition;
+  g_autofree char *name = partition_name_of(table->table, wanted->values);
+  gboolean moves = stored->parent_id != table->id || !text_list_equal(old->values, wanted->values);
+  if (old->sd != NULL && wanted->sd != NULL &&
+      !descriptor_update(db, stored, wanted->sd, shared_columns(table, wanted->sd), error))
+    return FALSE;
+  if ((moves || old->createTime != wanted->createTime ||
+       old->lastAccessTime != wanted->lastAccessTime) &&
+      !db_update(db, error, "PARTITIONS", PARTITION_ROW, stored->id, table->id,
+                 DB_VALUE_IF(old->sd != NULL, stored->ids.descriptor), name, wanted->createTime,
+                 wanted->lastAccessTime))
+    return FALSE;
+  return parameters_update(db, &partition_parameters, stored->id, old->parameters,
+                           wanted->parameters, error) &&
+         (!moves || rename_rows(db, table->table, stored->id, name, wanted->values, error));
+}
 
 GPtrArray *partition_store_locations(Db *db, gint64 table_id, GError **error) {
   return db_take_texts(db_query(db, error, "SELECT SDS.LOCATION" WITH_DESCRIPTORS, table_id));

@@ -1,6 +1,22 @@
 #pragma once
 
-#include "db/records.h"
+#include "db/partition_search.h"
+
+/* The name of a partition of `table` with these values, which are as many as its keys. */
+char *partition_name_of(const HmsTable *table, const GPtrArray *values);
+
+/* The Records of up to SQL_LONGEST_LIST partitions, in the order of `keys`. */
+GPtrArray *partition_store_read(Db *db, const Record *table, const PartitionKey *keys, guint count,
+                                GError **error);
+
+/* Inserts HmsPartitions in a number of statements that does not grow with each one. Gives the id of
+ * the first; the others follow it. */
+gboolean partition_store_insert(Db *db, const Record *table, const GPtrArray *partitions,
+                                gint64 *first_id, GError **error);
+
+/* Writes what differs. `table` is the table that it will belong to, which may be another. */
+gboolean partition_store_update(Db *db, const Record *table, Record *stored,
+                                const HmsPartition *wanted, GError **error);
 
 /* The folders of a table's partitions. */
 GPtrArray *partition_store_locations(Db *db, gint64 table_id, GError **error);

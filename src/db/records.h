@@ -25,6 +25,7 @@ typedef struct {
   union {
     gpointer object;
     HmsTable *table;
+    HmsPartition *partition;
   };
   /* These two belong to the object. */
   HmsStorageDescriptor *descriptor;

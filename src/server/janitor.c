@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/settings.h"
+#include "db/event_store.h"
 #include "db/history_store.h"
 #include "lock/expiry.h"
 
@@ -32,7 +33,9 @@ static gboolean prune(Janitor *self, Db *db, GError **error) {
 static void do_round(Janitor *self) {
   g_autoptr(Db) db = db_new(self->store);
   g_autoptr(GError) error = NULL;
-  gboolean done = lock_sweep(db, &error) && prune(self, db, &error);
+  gboolean done =
+      lock_sweep(db, &error) && prune(self, db, &error) &&
+      (!settings()->writes_events || event_store_prune(db, settings()->event_max_age, &error));
   if (!done && !self->is_failing)
     log_error("upkeep failed, and will be tried again: %s", error->message);
   if (done && self->is_failing)

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "catalog/databases.h"
+#include "catalog/roles.h"
 #include "db/schema.h"
 #include "lock/waiters.h"
 #include "server/janitor.h"
@@ -54,10 +55,12 @@ static gboolean add_first_rows(Store *store, GError **error) {
   gint64 started = g_get_monotonic_time();
   for (guint attempts = 1;; attempts++) {
     g_autoptr(Db) db = db_new(store);
-    if (database_ensure_default(db, error))
+    gboolean has_database = database_ensure_default(db, error);
+    if (has_database && roles_ensure_defaults(db, error))
       return TRUE;
     if (!db_should_retry(*error, attempts, started)) {
-      g_prefix_error(error, "cannot create the default database (see --warehouse): ");
+      g_prefix_error(error, "cannot create the default %s: ",
+                     has_database ? "roles" : "database (see --warehouse)");
       return FALSE;
     }
     g_clear_error(error);

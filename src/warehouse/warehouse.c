@@ -60,6 +60,21 @@ void warehouse_delete(const char *location, gboolean purge) {
     log_warning("the files under %s were left: %s", location, error->message);
 }
 
+void warehouse_delete_empty_parents(const char *location, const char *boundary) {
+  g_autofree char *parent = location_parent(text_or(location, ""));
+  g_auto(Place) place = {0};
+  if (location_is_within(parent, boundary) && !location_equal(parent, boundary) &&
+      find_place(parent, &place, NULL) && place.storage->delete_if_empty(place.location))
+    warehouse_delete_empty_parents(parent, boundary);
+}
+
+gboolean warehouse_empty(const char *folder, gboolean purge, GError **error) {
+  g_auto(Place) place = {0};
+  return find_place(folder, &place, error) && check_expendable(folder, error) &&
+         place.storage->delete (place.location, purge, error) &&
+         place.storage->make_folder(place.location, error);
+}
+
 /* A folder that was made at `to`, or moved there from `from`. */
 typedef struct {
   char *from;
@@ -112,21 +127,35 @@ static void remember(FileChanges *self, const char *from, const char *to) {
   g_array_append_vals(self->changes, &(FileChange){g_strdup(from), g_strdup(to)}, 1);
 }
 
-gboolean file_changes_make_folder(FileChanges *self, const char *folder, gboolean *had_files,
-                                  GError **error) {
+/* Each missing parent is remembered too, so that undoing leaves none behind. */
+static gboolean make_folder(FileChanges *self, const char *folder, FileKind *found,
+                            GError **error) {
   g_auto(Place) place = {0};
   FileStatus status = {FILE_MISSING, 0};
+  if (!find_place(folder, &place, NULL))
+    return TRUE;
+  if (!place.storage->status(place.location, &status, error))
+    return FALSE;
+  *found = status.kind;
+  if (status.kind == FILE_FOLDER)
+    return TRUE;
+  g_autofree char *parent = location_parent(folder);
+  if ((parent != NULL && !make_folder(self, parent, &(FileKind){FILE_MISSING}, error)) ||
+      !place.storage->make_folder(place.location, error))
+    return FALSE;
+  remember(self, NULL, folder);
+  return TRUE;
+}
+
+gboolean file_changes_make_folder(FileChanges *self, const char *folder, gboolean *had_files,
+                                  GError **error) {
+  FileKind found = FILE_MISSING;
   g_autoptr(GError) failure = NULL;
-  gboolean reached = find_place(folder, &place, NULL);
-  if (reached &&
-      !(place.storage->status(place.location, &status, &failure) &&
-        (status.kind == FILE_FOLDER || place.storage->make_folder(place.location, &failure))))
+  if (!make_folder(self, folder, &found, &failure))
     return fail(error, ERROR_META, "%s is not a directory or unable to create one: %s", folder,
                 failure->message);
-  if (reached && status.kind == FILE_MISSING)
-    remember(self, NULL, folder);
   if (had_files != NULL)
-    *had_files = status.kind == FILE_FOLDER;
+    *had_files = found == FILE_FOLDER;
   return TRUE;
 }
 

@@ -22,6 +22,12 @@ gboolean warehouse_list(const char *folder, FileVisitor visit, gpointer data, GE
 /* For after a drop has committed, so a failure is only logged. */
 void warehouse_delete(const char *location, gboolean purge);
 
+/* Deletes the parents of a location that are now empty, as far up as `boundary`, which stays. */
+void warehouse_delete_empty_parents(const char *location, const char *boundary);
+
+/* Leaves an empty folder. */
+gboolean warehouse_empty(const char *folder, gboolean purge, GError **error);
+
 /* Changes to files that go with a change to metadata. Freeing undoes them, unless they were kept.
  */
 typedef struct FileChanges FileChanges;

@@ -1,0 +1,235 @@
+/* Altering, renaming and exchanging partitions. */
+#include "catalog/partition_rules.h"
+
+#include "base/text.h"
+#include "catalog/events.h"
+#include "catalog/file_statistics.h"
+#include "db/descriptor_store.h"
+#include "db/statistics_store.h"
+#include "warehouse/location.h"
+#include "wire/protocol.h"
+
+static void refresh_file_statistics(const Change *change, const Record *table, const Record *stored,
+                                    HmsPartition *wanted) {
+  if (!table_is_view(table->table) &&
+      !file_statistics_are_declined(wanted->parameters, change->context) &&
+      !file_statistics_are_equal(stored->parameters, wanted->parameters))
+    file_statistics_apply(file_statistics_measure(change->db, wanted->sd->location),
+                          wanted->parameters, change->context);
+}
+
+static gboolean write_rows(Db *db, const Record *table, Record *stored, HmsPartition *wanted,
+                           GError **error) {
+  gboolean has_storage = stored->descriptor != NULL && wanted->sd != NULL;
+  return (!has_storage || columns_equal(stored->descriptor->cols, wanted->sd->cols) ||
+          statistics_store_forget_changed_in_partition(db, stored->id, stored->descriptor->cols,
+                                                       wanted->sd->cols, error)) &&
+         partition_store_update(db, table, stored, wanted, error);
+}
+
+static void keep_location_if_absent(const Record *stored, HmsPartition *wanted) {
+  if (stored->descriptor != NULL && wanted->sd != NULL && text_is_empty(wanted->sd->location))
+    HMS_SET_TEXT(wanted->sd, location, stored->descriptor->location);
+}
+
+/* Gives the wanted partitions by name. Of two with one name, the later stands. */
+static GHashTable *prepare_all(const Record *table, const GPtrArray *partitions, GPtrArray *names,
+                               GError **error) {
+  g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint index = 0; index < partitions->len; index++) {
+    HmsPartition *wanted = partitions->pdata[index];
+    char *name = partition_prepare(table->table, wanted, error)
+                     ? partition_checked_name(table->table, wanted->values, error)
+                     : NULL;
+    if (name == NULL)
+      return NULL;
+    g_ptr_array_add(names, name);
+    g_hash_table_insert(by_name, name, wanted);
+  }
+  return g_steal_pointer(&by_name);
+}
+
+static HmsPartition *wanted_for(GHashTable *by_name, const Record *table, const Record *stored) {
+  g_autofree char *name = partition_name_of(table->table, stored->partition->values);
+  return g_hash_table_lookup(by_name, name);
+}
+
+static gboolean alter_all(const Change *change, const Record *table, const GPtrArray *partitions,
+                          GError **error) {
+  g_autoptr(GPtrArray) names = text_list_new();
+  g_autoptr(GHashTable) by_name = prepare_all(table, partitions, names, error);
+  g_autoptr(GPtrArray) records =
+      by_name != NULL
+          ? partitions_load(change->db, table, &(PartitionSearch){.names = names}, error)
+          : NULL;
+  if (records == NULL)
+    return FALSE;
+  gboolean done = records->len == g_hash_table_size(by_name);
+  for (guint index = 0; done && index < records->len; index++)
+    done = wanted_for(by_name, table, records->pdata[index]) != NULL;
+  if (!done)
+    return fail(error, ERROR_INVALID_OPERATION,
+                "alter is not possible: a partition of %s does not exist", table->table->tableName);
+  for (guint index = 0; done && index < records->len; index++) {
+    Record *stored = records->pdata[index];
+    HmsPartition *wanted = wanted_for(by_name, table, stored);
+    keep_location_if_absent(stored, wanted);
+    refresh_file_statistics(change, table, stored, wanted);
+    done = write_rows(change->db, table, stored, wanted, error);
+  }
+  for (guint index = 0; done && index < records->len; index++) {
+    const Record *stored = records->pdata[index];
+    done = event_partition_altered(change, table->table, stored->partition,
+                                   wanted_for(by_name, table, stored), error);
+  }
+  return done;
+}
+
+gboolean partitions_alter(const Change *change, const Name *name, const GPtrArray *partitions,
+                          GError **error) {
+  g_autoptr(Record) table = partitions_begin_change(change->db, name, error);
+  return (table != NULL && alter_all(change, table, partitions, error) &&
+          db_commit(change->db, error)) ||
+         error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_INVALID_OPERATION);
+}
+
+static gboolean check_name_is_free(Db *db, const Record *table, const char *name, ErrorCode code,
+                                   GError **error) {
+  g_autoptr(Record) taken = partition_load(db, table, name, error);
+  return taken == NULL ? error_forgive(error, ERROR_NO_SUCH_OBJECT)
+                       : fail(error, code, "The partition %s already exists in the table %s", name,
+                              table->table->tableName);
+}
+
+/* Moves a partition's folder to the place for `name` in `table`. */
+static gboolean move_folder(const Record *table, const Record *stored, const char *name,
+                            HmsPartition *wanted, FileChanges *files, GError **error) {
+  if (stored->descriptor == NULL || stored->descriptor->location == NULL || wanted->sd == NULL ||
+      table->descriptor == NULL || table->descriptor->location == NULL)
+    return TRUE;
+  HMS_TAKE_TEXT(wanted->sd, location, location_child(table->descriptor->location, name));
+  return location_equal(stored->descriptor->location, wanted->sd->location) ||
+         file_changes_move(files, stored->descriptor->location, wanted->sd->location, error);
+}
+
+static void tidy_after_move(const Record *table, const Record *stored) {
+  if (stored->descriptor != NULL && table->descriptor != NULL)
+    warehouse_delete_empty_parents(stored->descriptor->location, table->descriptor->location);
+}
+
+static gboolean rename_in(const Change *change, const Record *table, const GPtrArray *values,
+                          HmsPartition *wanted, GError **error) {
+  Db *db = change->db;
+  g_autofree char *old_name = partition_prepare(table->table, wanted, error)
+                                  ? partition_checked_name(table->table, values, error)
+                                  : NULL;
+  g_autoptr(Record) stored = old_name != NULL ? partition_load(db, table, old_name, error) : NULL;
+  g_autofree char *new_name =
+      stored != NULL ? partition_checked_name(table->table, wanted->values, error) : NULL;
+  if (new_name == NULL || !check_name_is_free(db, table, new_name, ERROR_INVALID_OPERATION, error))
+    return FALSE;
+  keep_location_if_absent(stored, wanted);
+  g_autoptr(FileChanges) files = file_changes_new();
+  gboolean moves = !table_is_external(table->table) && !table_is_guarded(table->table);
+  if ((moves && !move_folder(table, stored, new_name, wanted, files, error)) ||
+      !write_rows(db, table, stored, wanted, error) ||
+      !event_partition_altered(change, table->table, stored->partition, wanted, error) ||
+      !change_commit(change, files, error))
+    return FALSE;
+  if (moves)
+    tidy_after_move(table, stored);
+  return TRUE;
+}
+
+gboolean partition_rename(const Change *change, const Name *name, const GPtrArray *values,
+                          HmsPartition *wanted, GError **error) {
+  if (values->len == 0) {
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, wanted);
+    return partitions_alter(change, name, one, error);
+  }
+  g_autoptr(Record) table = partitions_begin_change(change->db, name, error);
+  return (table != NULL && rename_in(change, table, values, wanted, error)) ||
+         error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_INVALID_OPERATION);
+}
+
+static gboolean same_fields(const GPtrArray *left, const GPtrArray *right) {
+  gboolean same = left->len == right->len;
+  for (guint index = 0; same && index < left->len; index++) {
+    const HmsFieldSchema *one = left->pdata[index];
+    const HmsFieldSchema *other = right->pdata[index];
+    same = text_equal(one->name, other->name) && text_equal_caseless(one->type, other->type);
+  }
+  return same;
+}
+
+static GPtrArray *load_for_exchange(Db *db, const Record *source, const Record *target,
+                                    GHashTable *by_key, GError **error) {
+  const GPtrArray *keys = source->table->partitionKeys;
+  if (source->descriptor == NULL || target->descriptor == NULL ||
+      !same_fields(keys, target->table->partitionKeys) ||
+      !same_fields(source->descriptor->cols, target->descriptor->cols))
+    return fail_null(error, ERROR_META,
+                     "The tables have different schemas. Their partitions cannot be exchanged.");
+  g_autoptr(GPtrArray) values = g_ptr_array_new();
+  for (guint index = 0; index < keys->len; index++)
+    g_ptr_array_add(
+        values,
+        (gpointer)text_or(text_map_get(by_key, ((HmsFieldSchema *)keys->pdata[index])->name), ""));
+  if (values->len == 0 || text_is_empty(values->pdata[0]))
+    return fail_null(error, ERROR_META,
+                     "The partitions to exchange must be given by their first keys");
+  g_autoptr(GPtrArray) records =
+      partitions_load(db, source, &(PartitionSearch){.values = values}, error);
+  if (records != NULL && records->len == 0)
+    return fail_null(error, ERROR_META, "No partition is found with those values for the table %s",
+                     source->table->tableName);
+  return g_steal_pointer(&records);
+}
+
+static HmsPartition *hand_over(Db *db, const Record *target, Record *stored, FileChanges *files,
+                               GError **error) {
+  g_autoptr(HmsPartition) moved = wire_copy(stored->partition);
+  g_autofree char *name = partition_checked_name(target->table, moved->values, error);
+  HMS_SET_TEXT(moved, dbName, target->table->dbName);
+  HMS_SET_TEXT(moved, tableName, target->table->tableName);
+  gboolean done = name != NULL && check_name_is_free(db, target, name, ERROR_META, error) &&
+                  move_folder(target, stored, name, moved, files, error) &&
+                  partition_store_update(db, target, stored, moved, error);
+  return done ? g_steal_pointer(&moved) : NULL;
+}
+
+static GPtrArray *exchange(const Change *change, GHashTable *values, const Record *source,
+                           const Record *target, GError **error) {
+  g_autoptr(GPtrArray) records = load_for_exchange(change->db, source, target, values, error);
+  if (records == NULL)
+    return NULL;
+  g_autoptr(FileChanges) files = file_changes_new();
+  g_autoptr(GPtrArray) before = partitions_of(records);
+  g_autoptr(GPtrArray) after = hms_list_new();
+  for (guint index = 0; index < records->len; index++) {
+    HmsPartition *moved = hand_over(change->db, target, records->pdata[index], files, error);
+    if (moved == NULL)
+      return NULL;
+    g_ptr_array_add(after, moved);
+  }
+  if (!event_partitions_added(change, target->table, after, error) ||
+      !event_partitions_dropped(change, source->table, before, error) ||
+      !change_commit(change, files, error))
+    return NULL;
+  for (guint index = 0; index < records->len; index++)
+    tidy_after_move(source, records->pdata[index]);
+  return g_steal_pointer(&after);
+}
+
+GPtrArray *partitions_exchange(const Change *change, GHashTable *values, const Name *from,
+                               const Name *to, GError **error) {
+  if (!text_equal(from->catalog, to->catalog))
+    return fail_null(error, ERROR_META, "You cannot move a partition across catalogs");
+  g_autoptr(Record) source = partitions_begin_change(change->db, from, error);
+  g_autoptr(Record) target = source != NULL ? partitions_begin_change(change->db, to, error) : NULL;
+  error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_META);
+  if (target != NULL && (table_is_guarded(source->table) || table_is_guarded(target->table)))
+    return fail_null(error, ERROR_META, "The files of an Iceberg table are never moved");
+  return target != NULL ? exchange(change, values, source, target, error) : NULL;
+}

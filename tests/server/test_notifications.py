@@ -1,0 +1,105 @@
+"""Hive's notification log."""
+
+import json
+
+import pytest
+from thrift.protocol.TJSONProtocol import TJSONProtocolFactory
+from thrift.TSerialization import deserialize
+
+from metastore import ttypes
+from support.client import changed, commit_of, iceberg_table, refusal
+from support.icelatch import Icelatch
+from support.partitions import partition, partitioned_table
+from support.process import wait_until
+
+
+def latest(client):
+    return client.get_current_notificationEventId().eventId
+
+
+def events_after(client, start, **fields):
+    return client.get_next_notification(ttypes.NotificationEventRequest(start, **fields)).events
+
+
+def carried(event, key, kind):
+    return deserialize(kind(), json.loads(event.message)[key].encode(), TJSONProtocolFactory())
+
+
+@pytest.fixture
+def writer(idle_store, start_node, connect):
+    settings = {"notifications.write": "true", "server.janitor-interval": "50ms"}
+    return connect(start_node(idle_store.url, settings))
+
+
+def test_each_change_makes_an_event(writer, new_db):
+    start = latest(writer)
+    db = new_db(writer)
+    writer.alter_database(db, ttypes.Database(db, "described"))
+    table = writer.created(partitioned_table(db))
+    altered = writer.altered(changed(table, {"note": '订单 "quoted"'}))
+    added = writer.add_partition(partition(table, "2024-01-01", "1", "a"))
+    writer.alter_partition(db, "t", changed(added, {"k": "v"}))
+    insert = ttypes.FireEventRequestData(ttypes.InsertEventRequestData(False, ["file:/x"]))
+    fired = writer.fire_listener_event(ttypes.FireEventRequest(True, insert, db, "t", added.values))
+    writer.drop_partition(db, "t", added.values, True)
+    writer.drop_database(db, True, True)
+
+    events = events_after(writer, start)
+    expected = "CREATE_DATABASE ALTER_DATABASE CREATE_TABLE ALTER_TABLE ADD_PARTITION"
+    expected += " ALTER_PARTITION INSERT DROP_PARTITION DROP_TABLE DROP_DATABASE"
+    assert " ".join(event.eventType for event in events) == expected
+    assert [event.eventId for event in events] == list(range(start + 1, latest(writer) + 1))
+    assert {(event.dbName, event.messageFormat) for event in events} == {(db, "json-0.2")}
+    assert carried(events[1], "dbObjAfterJson", ttypes.Database).description == "described"
+    assert carried(events[3], "tableObjBeforeJson", ttypes.Table) == table
+    assert carried(events[3], "tableObjAfterJson", ttypes.Table) == altered
+    assert json.loads(events[4].message)["partitions"] == [
+        {"day": "2024-01-01", "hour": "1", "site": "a"}
+    ]
+    assert fired.eventIds == [events[6].eventId]
+
+    assert (
+        events_after(writer, start, maxEvents=2, eventTypeSkipList=["CREATE_DATABASE"])
+        == events[1:3]
+    )
+    assert events_after(writer, start, dbName=db, tableNames=["t"]) == events[2:9]
+    count = ttypes.NotificationEventsCountRequest(start, db, toEventId=start + 4)
+    assert writer.get_notification_events_count(count).eventsCount == 4
+
+
+def test_a_refused_change_makes_none(writer, new_db):
+    table = writer.created(iceberg_table(new_db(writer)))
+    writer.altered(commit_of(table, 1))
+    start = latest(writer)
+    refusal(ttypes.MetaException, writer.altered, commit_of(table, 2))
+    assert (latest(writer), events_after(writer, start)) == (start, [])
+
+
+def test_none_is_written_unless_asked_for(client, new_db):
+    start = latest(client)
+    new_db(client)
+    assert latest(client) == start
+
+
+def test_old_events_are_pruned(writer, idle_store, new_db):
+    start = latest(writer)
+    new_db(writer, "_old")
+    idle_store.sql("UPDATE NOTIFICATION_LOG SET EVENT_TIME = EVENT_TIME - 2 * 86400")
+    new_db(writer)
+    wait_until(lambda: len(events_after(writer, 0)) == 1, "the pruning")
+    assert events_after(writer, 0)[0].eventId == start + 2
+
+
+def test_hive_site_asks_for_events(idle_store, tmp_path, connect, new_db):
+    site = tmp_path / "hive-site.xml"
+    site.write_text(
+        '<configuration><property name="hive.metastore.transactional.event.listeners"'
+        ' value="com.example.Audit, org.apache.hive.hcatalog.listener.DbNotificationListener"/>'
+        "</configuration>"
+    )
+    with Icelatch(idle_store.url, tmp_path, arguments=["--hive-site", site]) as node:
+        client = connect(node)
+        start = latest(client)
+        new_db(client)
+        assert latest(client) == start + 1
+        assert "not honoured for com.example.Audit" in node.log
