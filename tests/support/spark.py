@@ -1,4 +1,4 @@
-"""A local Spark with two Iceberg HiveCatalogs on one metastore: `locking` and `lock_free`."""
+"""A local Spark on one metastore: its own Hive catalog, and Iceberg's `locking` and `lock_free`."""
 
 import os
 import shutil
@@ -34,9 +34,13 @@ class Spark:
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.extraClassPath": str(jars("iceberg")[0]),
             "spark.driver.extraJavaOptions": " ".join([*QUICK_START, write_log4j(self.folder)]),
+            "spark.hadoop.hive.metastore.uris": metastore_uri,
+            "spark.hadoop.hive.exec.dynamic.partition.mode": "nonstrict",
+            "spark.hadoop.hive.exec.scratchdir": str(self.folder / "scratch"),
             "spark.local.dir": str(self.folder),
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
+            "spark.sql.catalogImplementation": "hive",
             "spark.sql.extensions": EXTENSIONS,
             "spark.sql.shuffle.partitions": "1",
             "spark.sql.warehouse.dir": str(self.folder / "warehouse"),

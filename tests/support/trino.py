@@ -1,4 +1,4 @@
-"""A one-node Trino whose `iceberg` and `hive` catalogs share a metastore."""
+"""A one-node Trino whose Iceberg and Hive catalogs share a metastore."""
 
 import shutil
 import tempfile
@@ -12,7 +12,8 @@ from support.tools import QUICK_START, TOOLS, Jvm, java
 INSTALL = TOOLS / "trino/opt/trino-server"
 CATALOGS = {
     "iceberg": {"iceberg.register-table-procedure.enabled": "true"},
-    "hive": {"hive.security": "allow-all"},
+    "hive": {"hive.security": "allow-all", "hive.allow-register-partition-procedure": "true"},
+    "secured": {"connector.name": "hive", "hive.security": "sql-standard"},
 }
 
 
@@ -39,8 +40,9 @@ class Trino:
     def configure(self, metastore_uri):
         # Loading all of its plugins would take minutes.
         (self.folder / "plugin").mkdir()
-        for name, settings in CATALOGS.items():
+        for name in ("iceberg", "hive"):
             (self.folder / "plugin" / name).symlink_to(INSTALL / "plugin" / name)
+        for name, settings in CATALOGS.items():
             connector = {"connector.name": name, "hive.metastore.uri": metastore_uri}
             write_properties(self.folder / f"etc/catalog/{name}.properties", connector | settings)
         config = {
@@ -56,9 +58,11 @@ class Trino:
         }
         write_properties(self.folder / "etc/config.properties", config)
 
-    def sql(self, statement, schema=None, catalog="iceberg"):
+    def sql(self, statement, schema=None, catalog="iceberg", user="trino", role=None):
         """Run one statement and return its rows as tuples."""
-        options = {"user": "trino", "catalog": catalog, "schema": schema}
+        options = {"user": user, "catalog": catalog, "schema": schema}
+        if role:
+            options["roles"] = {catalog: role}
         with dbapi.connect("127.0.0.1", self.port, **options) as connection:
             return [tuple(row) for row in connection.cursor().execute(statement).fetchall()]
 
