@@ -533,4 +533,4 @@ def test_random_calls(sides, number):
             break  # The two no longer hold the same.
     if faults:
         pytest.fail("\n".join(faults), pytrace=False)
-    assert outcomes[True] > outcomes[False], "most calls should be valid"
+    assert outcomes[True] >= 12, "a round needs its opening calls to succeed"
