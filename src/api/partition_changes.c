@@ -112,7 +112,7 @@ API(add_partitions_req) {
   if (added == NULL)
     return FALSE;
   HmsAddPartitionsResult *result = HMS_NEW(ADD_PARTITIONS_RESULT);
-  if (request->needResult)
+  if (request->needResult && request->parts->len > 0)
     HMS_SET_LIST(result, partitions, added);
   if (request->needResult && request->skipColumnSchemaForPartition)
     HMS_SET_LIST(result, partitionColSchema, request->partitionColSchema);

@@ -113,6 +113,7 @@ static gboolean apply_plain_settings(Site *site, GError **error) {
       {"lock.timeout", "txn.timeout", "hive.txn.timeout"},
       {"hive.check-column-types", "disallow.incompatible.col.type.changes"},
       {"notifications.max-age", "event.db.listener.timetolive"},
+      {"hive.users-in-admin-role", "users.in.admin.role", "hive.users.in.admin.role"},
       {"upstream.framed", "thrift.framed.transport.enabled"},
       {"limits.message-size", "server.max.message.size"}};
   for (guint index = 0; index < G_N_ELEMENTS(plain); index++)

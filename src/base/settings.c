@@ -43,6 +43,7 @@ static const Declaration declarations[] = {
     SETTING("history.max-count", history_max_count, COUNT, "1000"),
     SETTING("notifications.write", writes_events, SWITCH, "false"),
     SETTING("notifications.max-age", event_max_age, DURATION, "1d"),
+    SETTING("hive.users-in-admin-role", admin_role_users, TEXT),
     SETTING("hive.check-column-types", check_column_types, SWITCH, "true"),
     SETTING("hive.approximate-comments", approximate_comments, SWITCH, "false"),
     SETTING("limits.message-size", max_message_size, SIZE, "100MB"),

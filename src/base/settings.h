@@ -41,6 +41,7 @@ typedef struct {
   gint64 writes_events;
   gint64 event_max_age;
 
+  char *admin_role_users;
   gint64 check_column_types;
   gint64 approximate_comments;
 

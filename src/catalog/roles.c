@@ -209,3 +209,18 @@ gboolean roles_gather(Db *db, Principal member, GPtrArray *names, GError **error
   }
   return TRUE;
 }
+
+gboolean roles_ensure_admins(Db *db, const char *users, GError **error) {
+  g_auto(GStrv) names = g_strsplit(text_or(users, ""), ",", -1);
+  for (char **name = names; *name != NULL; name++) {
+    const Principal user = {text_strip(*name), HMS_PRINCIPAL_TYPE_USER};
+    g_autoptr(GPtrArray) held = text_list_new();
+    if (*user.name != '\0' &&
+        (!roles_gather(db, user, held, error) ||
+         (!text_list_contains(held, ADMIN_ROLE) &&
+          !role_grant(db, ADMIN_ROLE, user, (Principal){ADMIN_ROLE, HMS_PRINCIPAL_TYPE_ROLE}, TRUE,
+                      error))))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -6,6 +6,9 @@
 /* Adds what a stock server adds at its first start. Writes nothing if that is there. */
 gboolean roles_ensure_defaults(Db *db, GError **error);
 
+/* Gives the admin role to those of a list of users, with commas between, who lack it. */
+gboolean roles_ensure_admins(Db *db, const char *users, GError **error);
+
 /* Begins a transaction that is ordered with all other changes to roles and privileges. */
 gboolean roles_begin_change(Db *db, GError **error);
 

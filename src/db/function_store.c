@@ -103,7 +103,10 @@ gboolean function_store_update(Db *db, gint64 id, gint64 database_id, const HmsF
   return db_update(db, error, "FUNCS",
                    "FUNC_ID, DB_ID, FUNC_NAME, CLASS_NAME, FUNC_TYPE, OWNER_NAME, OWNER_TYPE", id,
                    database_id, function->functionName, function->className, function->functionType,
-                   function->ownerName, principal_type_name(function->ownerType));
+                   function->ownerName, principal_type_name(function->ownerType)) &&
+         (function->resourceUris->len == 0 ||
+          (db_execute(db, error, "DELETE FROM FUNC_RU WHERE FUNC_ID = ?", id) &&
+           insert_resources(db, id, function->resourceUris, error)));
 }
 
 gboolean function_store_delete(Db *db, gint64 id, GError **error) {

@@ -12,7 +12,8 @@ gboolean function_store_find(Db *db, gint64 database_id, const char *name, gint6
 
 gboolean function_store_insert(Db *db, gint64 database_id, const HmsFunction *function,
                                GError **error);
-/* Its resources and its time of creation stay, as on a stock server. */
+/* Its time of creation stays, and so do its resources unless new ones are given. Trino keeps a
+ * function's body in those. */
 gboolean function_store_update(Db *db, gint64 id, gint64 database_id, const HmsFunction *function,
                                GError **error);
 gboolean function_store_delete(Db *db, gint64 id, GError **error);

@@ -56,7 +56,8 @@ static gboolean add_first_rows(Store *store, GError **error) {
   for (guint attempts = 1;; attempts++) {
     g_autoptr(Db) db = db_new(store);
     gboolean has_database = database_ensure_default(db, error);
-    if (has_database && roles_ensure_defaults(db, error))
+    if (has_database && roles_ensure_defaults(db, error) &&
+        roles_ensure_admins(db, settings()->admin_role_users, error))
       return TRUE;
     if (!db_should_retry(*error, attempts, started)) {
       g_prefix_error(error, "cannot create the default %s: ",

@@ -53,3 +53,11 @@ def test_listing(client, db):
 def test_bad_functions_are_refused(client, db, fields, kind):
     refusal(kind, client.create_function, changed(function(db), **fields))
     assert client.get_functions(db, "*") == []
+
+
+def test_an_alter_replaces_resources(client, db):
+    client.create_function(function(db, "body"))
+    wanted = function(db, "body")
+    wanted.resourceUris = [ttypes.ResourceUri(2, "new body")]
+    client.alter_function(db, "body", wanted)
+    assert client.get_function(db, "body").resourceUris == wanted.resourceUris

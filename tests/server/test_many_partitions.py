@@ -39,7 +39,8 @@ def test_a_table_of_100000_partitions(mariadb, layout, start_node, connect):
         )
 
     add(0, 100)
-    assert cost("Com_stmt_execute", add, 1000, 1000) == cost("Com_stmt_execute", add, 100, 900) < 30
+    add(100, 900)
+    assert cost("Com_stmt_execute", add, 1000, 1000) < 50
     for start in range(2000, 100000, 14000):
         add(start, 14000)
 

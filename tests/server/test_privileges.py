@@ -180,3 +180,10 @@ def test_refresh_touches_one_authorizer(client, table, layout):
     else:
         assert client.refresh_privileges(table, "Ranger", request).success
         assert held(client, table) == ["SELECT", "A", "C"]
+
+
+def test_listed_users_get_the_admin_role_once(idle_store, start_node, connect):
+    for _ in range(2):
+        client = connect(start_node(idle_store.url, {"hive.users-in-admin-role": "ada, grace"}))
+    members = client.get_principals_in_role(ttypes.GetPrincipalsInRoleRequest("admin"))
+    assert sorted(grant.principalName for grant in members.principalGrants) == ["ada", "grace"]
