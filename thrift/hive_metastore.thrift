@@ -1422,6 +1422,8 @@ service Metastore {
       3: i16 max_tables = -1)
     throws (1: MetaException meta, 2: InvalidOperationException invalid_operation,
       3: UnknownDBException unknown_db)
+  list<string> get_materialized_views_for_rewriting(1: string db_name)
+    throws (1: MetaException meta)
   list<FieldSchema> get_fields(1: string db_name, 2: string table_name)
     throws (1: MetaException meta, 2: UnknownTableException unknown_table,
       3: UnknownDBException unknown_db)

@@ -2,9 +2,14 @@
 
 #include "catalog/constraints.h"
 
+/* These calls do not declare InvalidObjectException, and Hive's clients expect it untyped. */
+static gboolean untype(GError **error) {
+  return error_recast(error, ERROR_INVALID_OBJECT, ERROR_UNTYPED);
+}
+
 #define ADD(method, kind, list)                                                                    \
   API(method) {                                                                                    \
-    return constraints_add(call->db, kind, args->request->list, error);                            \
+    return constraints_add(call->db, kind, args->request->list, error) || untype(error);           \
   }
 
 ADD(add_primary_key, CONSTRAINT_PRIMARY_KEY, primaryKeyCols)
@@ -52,5 +57,6 @@ API(drop_constraint) {
   const HmsDropConstraintRequest *request = args->request;
   return constraint_drop(call->db,
                          call_name(call, request->catName, request->dbname, request->tablename),
-                         request->constraintname, error);
+                         request->constraintname, error) ||
+         untype(error);
 }

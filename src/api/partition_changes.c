@@ -49,8 +49,6 @@ static HmsPartition *expand(const HmsPartitionSpec *spec, const HmsPartitionWith
   HMS_SET_LIST(partition, values, brief->values);
   partition->lastAccessTime = brief->lastAccessTime;
   text_map_add_all(partition->parameters, brief->parameters);
-  if (shared == NULL)
-    return partition;
   /* The columns are shared, not copied: a small request could otherwise take much memory. */
   g_autoptr(GPtrArray) columns = g_ptr_array_ref(shared->cols);
   g_autoptr(GPtrArray) none = hms_list_new();
@@ -60,26 +58,29 @@ static HmsPartition *expand(const HmsPartitionSpec *spec, const HmsPartitionWith
   HMS_SET_LIST(partition->sd, cols, columns);
   const char *root = text_or(spec->rootPath, shared->location);
   HMS_TAKE_TEXT(partition->sd, location,
-                root != NULL && brief->relativePath != NULL
-                    ? g_strconcat(root, brief->relativePath, NULL)
-                    : NULL);
+                brief->relativePath != NULL ? g_strconcat(root, brief->relativePath, NULL) : NULL);
   return partition;
+}
+
+static gboolean add_members(GPtrArray *all, const HmsPartitionSpec *spec, GError **error) {
+  const HmsPartitionSpecWithSharedSD *shared =
+      spec->partitionList == NULL ? spec->sharedSDPartitionSpec : NULL;
+  if (shared == NULL && spec->partitionList == NULL)
+    return fail(error, ERROR_META, "The partition spec has no partitions");
+  if (shared != NULL && (shared->sd == NULL || text_is_empty(shared->sd->location)))
+    return fail(error, ERROR_META, "The shared storage descriptor needs a location");
+  const GPtrArray *members = shared != NULL ? shared->partitions : spec->partitionList->partitions;
+  for (guint index = 0; index < members->len; index++)
+    g_ptr_array_add(all, shared != NULL ? expand(spec, members->pdata[index])
+                                        : g_object_ref(members->pdata[index]));
+  return TRUE;
 }
 
 API(add_partitions_pspec) {
   g_autoptr(GPtrArray) all = hms_list_new();
-  for (guint index = 0; index < args->partitions->len; index++) {
-    const HmsPartitionSpec *spec = args->partitions->pdata[index];
-    if (spec->sharedSDPartitionSpec == NULL && spec->partitionList == NULL)
-      return fail(error, ERROR_META, "The partition spec has no partitions");
-    const GPtrArray *members = spec->sharedSDPartitionSpec != NULL
-                                   ? spec->sharedSDPartitionSpec->partitions
-                                   : spec->partitionList->partitions;
-    for (guint member = 0; member < members->len; member++)
-      g_ptr_array_add(all, spec->sharedSDPartitionSpec != NULL
-                               ? expand(spec, members->pdata[member])
-                               : g_object_ref(members->pdata[member]));
-  }
+  for (guint index = 0; index < args->partitions->len; index++)
+    if (!add_members(all, args->partitions->pdata[index], error))
+      return FALSE;
   if (args->partitions->len == 0)
     return reply_i32(call, 0);
   const HmsPartitionSpec *first = args->partitions->pdata[0];

@@ -158,6 +158,8 @@ API(get_partitions_by_names) {
 
 API(get_partitions_by_names_req) {
   const HmsGetPartitionsByNamesRequest *request = args->request;
+  if (!request->__isset_names)
+    return fail(error, ERROR_META, "The request has no list of names");
   return reply_wrapped(call,
                        send_all(call, call_name(call, NULL, request->db_name, request->tbl_name),
                                 (PartitionSearch){.names = request->names},
@@ -244,15 +246,20 @@ API(get_partitions_with_specs) {
                        search, error));
 }
 
+/* Stock servers give no names, rather than an error, for a missing table. */
+static gboolean send_all_names(Call *call, const Name *table, gint64 limit, GError **error) {
+  return send_names(call, table, at_most(limit, (PartitionSearch){0}), error) ||
+         (error_forgive(error, ERROR_NO_SUCH_OBJECT) && reply_texts(call, text_list_new()));
+}
+
 API(get_partition_names) {
-  return send_names(call, TABLE_IN(call, args), at_most(args->max_parts, (PartitionSearch){0}),
-                    error);
+  return send_all_names(call, TABLE_IN(call, args), args->max_parts, error);
 }
 
 API(fetch_partition_names_req) {
   const HmsPartitionsRequest *request = args->request;
-  return send_names(call, call_name(call, request->catName, request->dbName, request->tblName),
-                    at_most(request->maxParts, (PartitionSearch){0}), error);
+  return send_all_names(call, call_name(call, request->catName, request->dbName, request->tblName),
+                        request->maxParts, error);
 }
 
 API(get_partition_names_ps) {
@@ -270,10 +277,11 @@ API(get_partition_names_ps_req) {
 
 API(get_partition_values) {
   const HmsPartitionValuesRequest *request = args->request;
-  return reply_struct(
-      call, partitions_values(call->db,
-                              call_name(call, request->catName, request->dbName, request->tblName),
-                              request, error));
+  return reply_struct(call, partitions_values(call->db,
+                                              call_name(call, request->catName, request->dbName,
+                                                        request->tblName),
+                                              request, error)) ||
+         error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_META);
 }
 
 static gboolean split_name(const char *name, GPtrArray *keys, GPtrArray *values, GError **error) {

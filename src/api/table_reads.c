@@ -1,6 +1,7 @@
 #include "api/api.h"
 
 #include "catalog/table_reads.h"
+#include "db/table_lists.h"
 
 API(get_table) {
   return reply_struct(
@@ -72,6 +73,11 @@ API(get_all_tables) {
 
 API(get_tables_by_type) {
   return send_names(call, args->db_name, args->pattern, args->table_type, error);
+}
+
+API(get_materialized_views_for_rewriting) {
+  return reply_texts(call, table_list_rewriting_views(
+                               call->db, call_name(call, NULL, args->db_name, NULL), error));
 }
 
 API(get_table_meta) {

@@ -22,6 +22,8 @@ typedef enum {
   ERROR_UNKNOWN_DB,
   ERROR_UNKNOWN_TABLE,
 
+  /* A fault for which stock servers send TApplicationException, and clients expect it. */
+  ERROR_UNTYPED,
   /* The database failed, and nothing was written. */
   ERROR_STORE,
   /* The same, but running the call again may work: a deadlock, a lost connection, a lost race. */

@@ -176,7 +176,10 @@ static GPtrArray *load_for_exchange(Db *db, const Record *source, const Record *
     g_ptr_array_add(
         values,
         (gpointer)text_or(text_map_get(by_key, ((HmsFieldSchema *)keys->pdata[index])->name), ""));
-  if (values->len == 0 || text_is_empty(values->pdata[0]))
+  gboolean has_gap = values->len == 0 || text_is_empty(values->pdata[0]);
+  for (guint index = 1; index < values->len; index++)
+    has_gap |= text_is_empty(values->pdata[index - 1]) && !text_is_empty(values->pdata[index]);
+  if (has_gap)
     return fail_null(error, ERROR_META,
                      "The partitions to exchange must be given by their first keys");
   g_autoptr(GPtrArray) records =
@@ -187,13 +190,27 @@ static GPtrArray *load_for_exchange(Db *db, const Record *source, const Record *
   return g_steal_pointer(&records);
 }
 
-static HmsPartition *hand_over(Db *db, const Record *target, Record *stored, FileChanges *files,
-                               GError **error) {
+/* A folder elsewhere may be shared with other tables, so it is not this one's to give away. */
+static gboolean check_in_usual_place(const Record *source, const Record *stored, const char *name,
+                                     GError **error) {
+  g_autofree char *usual = location_child(text_or(source->descriptor->location, ""), name);
+  FileStatus status = {FILE_MISSING, 0};
+  if (stored->descriptor != NULL && location_equal(stored->descriptor->location, usual) &&
+      !warehouse_status(usual, &status, error))
+    return FALSE;
+  return status.kind == FILE_FOLDER ||
+         fail(error, ERROR_META,
+              "The partition %s cannot be exchanged, because its files are not at %s", name, usual);
+}
+
+static HmsPartition *hand_over(Db *db, const Record *source, const Record *target, Record *stored,
+                               FileChanges *files, GError **error) {
   g_autoptr(HmsPartition) moved = wire_copy(stored->partition);
   g_autofree char *name = partition_checked_name(target->table, moved->values, error);
   HMS_SET_TEXT(moved, dbName, target->table->dbName);
   HMS_SET_TEXT(moved, tableName, target->table->tableName);
   gboolean done = name != NULL && check_name_is_free(db, target, name, ERROR_META, error) &&
+                  check_in_usual_place(source, stored, name, error) &&
                   move_folder(target, stored, name, moved, files, error) &&
                   partition_store_update(db, target, stored, moved, error);
   return done ? g_steal_pointer(&moved) : NULL;
@@ -208,7 +225,8 @@ static GPtrArray *exchange(const Change *change, GHashTable *values, const Recor
   g_autoptr(GPtrArray) before = partitions_of(records);
   g_autoptr(GPtrArray) after = hms_list_new();
   for (guint index = 0; index < records->len; index++) {
-    HmsPartition *moved = hand_over(change->db, target, records->pdata[index], files, error);
+    HmsPartition *moved =
+        hand_over(change->db, source, target, records->pdata[index], files, error);
     if (moved == NULL)
       return NULL;
     g_ptr_array_add(after, moved);

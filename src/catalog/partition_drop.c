@@ -8,17 +8,24 @@
 #include "warehouse/location.h"
 #include "wire/protocol.h"
 
+/* An archived partition's location is inside its archive, which is in its original folder. */
+static const char *folder_of(const Record *partition) {
+  if (text_is_true(text_map_get(partition->parameters, "is_archived")))
+    return text_map_get(partition->parameters, "original_location");
+  return partition->descriptor != NULL ? partition->descriptor->location : NULL;
+}
+
 static void delete_folders(const Change *change, const Record *table, const GPtrArray *records) {
   /* A table that was converted to Iceberg still reads its old partitions' files. */
   if (!table_owns_its_files(table->table) || table_is_guarded(table->table))
     return;
   for (guint index = 0; index < records->len; index++) {
-    const HmsStorageDescriptor *descriptor = ((Record *)records->pdata[index])->descriptor;
+    const char *folder = folder_of(records->pdata[index]);
     /* A partition may be given its table's folder, which holds the others too. */
-    if (descriptor == NULL || location_is_within(table->descriptor->location, descriptor->location))
+    if (folder == NULL || location_is_within(table->descriptor->location, folder))
       continue;
-    warehouse_delete(descriptor->location, table_skips_trash(table->table, change->context));
-    warehouse_delete_empty_parents(descriptor->location, table->descriptor->location);
+    warehouse_delete(folder, table_skips_trash(table->table, change->context));
+    warehouse_delete_empty_parents(folder, table->descriptor->location);
   }
 }
 

@@ -102,6 +102,9 @@ gboolean descriptor_prepare(HmsStorageDescriptor *descriptor, GError **error) {
     HmsOrder *order = descriptor->sortCols->pdata[index];
     HMS_TAKE_TEXT(order, col, text_fold(text_or(order->col, "")));
   }
+  if (!text_is_empty(descriptor->location) && !location_is_absolute(descriptor->location))
+    return fail(error, ERROR_META, "The location %s is not an absolute path or URL",
+                descriptor->location);
   if (!text_is_empty(descriptor->location))
     HMS_TAKE_TEXT(descriptor, location,
                   location_qualify(descriptor->location, settings()->warehouse_root));
@@ -137,6 +140,8 @@ gboolean table_prepare(HmsTable *table, ErrorCode invalid, GError **error) {
   g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
   if (!name_is_valid_for_table(name->object) || !g_str_is_ascii(table->tableName))
     return fail(error, invalid, "'%s' is not a valid object name", table->tableName);
+  if (table->sd != NULL && !table->sd->__isset_cols)
+    return fail(error, ERROR_META, "The storage descriptor has no list of columns");
   HMS_SET_TEXT(table, catName, name->catalog);
   HMS_SET_TEXT(table, dbName, text_or(name->database, ""));
   HMS_SET_TEXT(table, tableName, name->object);

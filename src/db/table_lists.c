@@ -23,6 +23,12 @@ GPtrArray *table_list_names(Db *db, const Name *database, const Pattern *pattern
   return pattern_select(pattern, db_take_texts(sql_query(sql, db, error)), error);
 }
 
+GPtrArray *table_list_rewriting_views(Db *db, const Name *database, GError **error) {
+  g_autoptr(Sql) sql = select_names(db, database);
+  sql_add(sql, " AND TBLS.TBL_TYPE = 'MATERIALIZED_VIEW' AND {TBLS.IS_REWRITE_ENABLED|0} + 0 = 1");
+  return pattern_select(NULL, db_take_texts(sql_query(sql, db, error)), error);
+}
+
 static void compare_parameter(Sql *sql, Db *db, const Filter *test, const char *key) {
   sql_add(sql,
           "EXISTS (SELECT 1 FROM TABLE_PARAMS WHERE TABLE_PARAMS.TBL_ID = TBLS.TBL_ID"

@@ -11,6 +11,9 @@ GPtrArray *table_list_names(Db *db, const Name *database, const Pattern *pattern
 GPtrArray *table_list_by_filter(Db *db, const Name *database, const Filter *filter, gint64 limit,
                                 GError **error);
 
+/* Hive's materialized views that queries may be rewritten to use. */
+GPtrArray *table_list_rewriting_views(Db *db, const Name *database, GError **error);
+
 /* Of HmsTableMeta. An empty list of types matches all. */
 GPtrArray *table_list_summaries(Db *db, const char *catalog, const Pattern *databases,
                                 const Pattern *tables, const GPtrArray *types, GError **error);

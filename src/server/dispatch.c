@@ -32,7 +32,8 @@ static void put_application_exception(GString *reply, const WireMessage *request
 static void put_error(GString *reply, const WireMessage *request, const Method *method,
                       const GError *error) {
   gint16 field = 0;
-  if (method != NULL && (field = method_exception_field(method, error->code)) == 0)
+  if (method != NULL && !error_is(error, ERROR_UNTYPED) &&
+      (field = method_exception_field(method, error->code)) == 0)
     field = method_exception_field(method, ERROR_META);
   if (field == 0) {
     put_application_exception(reply, request,

@@ -106,6 +106,11 @@ gboolean location_equal(const char *left, const char *right) {
   return text_equal(rest, "");
 }
 
+gboolean location_is_absolute(const char *text) {
+  g_autoptr(Location) self = location_parse(text);
+  return *self->path == '/' || self->authority != NULL;
+}
+
 gboolean location_is_root(const char *text) {
   g_autoptr(Location) self = location_parse(text);
   return is_root(self);

@@ -30,4 +30,5 @@ gboolean location_same_storage(const Location *left, const Location *right);
 char *location_relative(const char *text, const char *folder);
 gboolean location_is_within(const char *text, const char *folder);
 gboolean location_equal(const char *left, const char *right);
+gboolean location_is_absolute(const char *text);
 gboolean location_is_root(const char *text);

@@ -222,3 +222,14 @@ def test_truncate(client, db, grid):
     assert client.reread(plain).parameters["numRows"] == "0"
     client.create_table(changed(iceberg_table(db, "ice"), {"external.table.purge": "true"}))
     assert "Iceberg" in refusal(MetaException, client.truncate_table, db, "ice", None)
+
+
+def test_a_folder_elsewhere_is_not_exchanged(client, db, table):
+    request = partition(table, *GRID[0])
+    request.sd.location = "relative/path"
+    assert "absolute" in refusal(MetaException, client.add_partition, request)
+    request.sd.location = f"{table.sd.location}-elsewhere"
+    added = client.add_partition(request)
+    client.create_table(partitioned_table(db, "u"))
+    refusal(MetaException, client.exchange_partitions, {"day": GRID[0][0]}, db, "t", db, "u")
+    assert folder(added).is_dir()
