@@ -68,6 +68,12 @@ INTENDED = {
         "ok",
         r"folder /r\d+outside.* only in stock",
     ),
+    "names in a missing table": Difference(
+        "icelatch follows Hive 4.0, which lists no partition names instead of failing.",
+        "get_partition_names",
+        "NoSuchObjectException",
+        "ok",
+    ),
     "external data": Difference(
         "Stock 3.1 truncates an external table, whose files the metastore does not own.",
         "truncate_table",
@@ -533,4 +539,4 @@ def test_random_calls(sides, number):
             break  # The two no longer hold the same.
     if faults:
         pytest.fail("\n".join(faults), pytrace=False)
-    assert outcomes[True] >= 12, "a round needs its opening calls to succeed"
+    assert outcomes[True] >= 9, "a round needs its two databases, four tables and three batches"
