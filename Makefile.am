@@ -9,8 +9,27 @@ noinst_LIBRARIES = libicelatch.a libgenerated.a
 icelatch_SOURCES =
 libicelatch_a_SOURCES =
 
-dist_doc_DATA = README.md etc/icelatch.conf
-EXTRA_DIST = LICENSE docs scripts
+dist_doc_DATA = README.md etc/icelatch.conf etc/alerts.yml thrift/icelatch_admin.thrift \
+	docs/api.md docs/architecture.md docs/configuration.md docs/migration.md docs/operations.md \
+	docs/status-page.png
+dist_man1_MANS = docs/icelatch.1
+EXTRA_DIST = LICENSE scripts systemd etc/icelatch.bash
+
+# These three are installed under names, or with paths, that differ from the source's.
+completiondir = $(datadir)/bash-completion/completions
+unitdir = $(prefix)/lib/systemd/system
+sysusersdir = $(prefix)/lib/sysusers.d
+
+install-data-local:
+	$(MKDIR_P) $(DESTDIR)$(completiondir) $(DESTDIR)$(unitdir) $(DESTDIR)$(sysusersdir)
+	$(INSTALL_DATA) $(srcdir)/etc/icelatch.bash $(DESTDIR)$(completiondir)/icelatch
+	$(INSTALL_DATA) $(srcdir)/systemd/icelatch.sysusers $(DESTDIR)$(sysusersdir)/icelatch.conf
+	sed 's|/usr/local/bin|$(bindir)|' $(srcdir)/systemd/icelatch.service \
+		> $(DESTDIR)$(unitdir)/icelatch.service
+
+uninstall-local:
+	rm -f $(DESTDIR)$(completiondir)/icelatch $(DESTDIR)$(unitdir)/icelatch.service \
+		$(DESTDIR)$(sysusersdir)/icelatch.conf
 
 include build-aux/generated.am
 include src/api/sources.am

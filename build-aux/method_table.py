@@ -15,7 +15,9 @@ def snake_case(name: str) -> str:
 
 
 def error_code(exception: str) -> str:
-    return "ERROR_" + snake_case(exception.split(".")[-1].replace("Exception", "")).upper()
+    """MetaException is the one that stands for any error, and so is the admin service's only one."""
+    name = exception.split(".")[-1].replace("Exception", "").replace("Admin", "Meta")
+    return "ERROR_" + snake_case(name).upper()
 
 
 def row(service: str, method: dict[str, Any]) -> str:

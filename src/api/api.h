@@ -4,8 +4,12 @@
 #include "api/call.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "wire/admin_types.h"
 
-#include <metastore_methods.h>
+#include <hive_metastore_methods.h>
+#include <icelatch_admin_methods.h>
+
+#define ALL_METHODS(X) METASTORE_METHODS(X) ADMIN_METHODS(X)
 
 /* API(get_table) { ... } defines a method, with `call`, `args` and `error` in scope. */
 #define API(method)                                                                                \
@@ -17,4 +21,4 @@
 #define DECLARE_METHOD(name, function, Arguments, ...)                                             \
   typedef Arguments function##_arguments;                                                          \
   gboolean function(Call *call, function##_arguments *args, GError **error);
-METASTORE_METHODS(DECLARE_METHOD)
+ALL_METHODS(DECLARE_METHOD)

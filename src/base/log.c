@@ -3,8 +3,8 @@
 #include "base/settings.h"
 #include "base/text.h"
 
+#include <jansson.h>
 #include <stdio.h>
-#include <time.h>
 
 enum { LONGEST_MESSAGE = 8192 };
 
@@ -14,6 +14,13 @@ static char *timestamp(void) {
   g_autoptr(GDateTime) now = g_date_time_new_now_utc();
   g_autofree char *seconds = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S");
   return g_strdup_printf("%s.%03dZ", seconds, g_date_time_get_microsecond(now) / 1000);
+}
+
+static char *json_line(const char *time, LogLevel level, const char *message) {
+  json_auto_t *entry =
+      json_pack("{s:s, s:s, s:s}", "time", time, "level", level_names[level], "message", message);
+  g_autofree char *text = json_dumps(entry, JSON_COMPACT);
+  return g_strconcat(text, "\n", NULL);
 }
 
 void log_write(LogLevel level, const char *format, ...) {
@@ -27,6 +34,9 @@ void log_write(LogLevel level, const char *format, ...) {
 
   g_autofree char *time = timestamp();
   g_autofree char *printable = text_printable(message);
-  g_autofree char *line = g_strdup_printf("%s %-7s %s\n", time, level_names[level], printable);
+  g_autofree char *line =
+      settings()->log_format == LOG_AS_JSON
+          ? json_line(time, level, printable)
+          : g_strdup_printf("%s %-7s %s\n", time, level_names[level], printable);
   (void)fputs(line, stderr);
 }

@@ -19,6 +19,10 @@ typedef struct {
 static const Declaration declarations[] = {
     SETTING("server.listen", listen, TEXT, "127.0.0.1:9083"),
     SETTING("server.janitor-interval", janitor_interval, DURATION, "5s"),
+    SETTING("http.listen", http_listen, TEXT),
+    SETTING("admin.token", admin_token, TEXT),
+    SETTING("admin.token-file", admin_token_file, TEXT),
+    SETTING("admin.trust-loopback", admin_trusts_loopback, SWITCH, "true"),
     SETTING("store.url", store_url, TEXT),
     SETTING("store.user", store_user, TEXT),
     SETTING("store.password", store_password, TEXT),
@@ -56,6 +60,8 @@ static const Declaration declarations[] = {
     SETTING("limits.filter-depth", max_filter_depth, COUNT, "200"),
     SETTING("limits.pattern-cost", max_pattern_cost, COUNT, "100000"),
     SETTING("log.level", log_level, CHOICE, "info", "debug, info, warning, error"),
+    SETTING("log.format", log_format, CHOICE, "text", "text, json"),
+    SETTING("log.slow-call", slow_call, DURATION_OR_OFF, "1s"),
 };
 
 typedef struct {
@@ -206,4 +212,19 @@ const Settings *settings(void) {
 void settings_install(Settings *replacement) {
   all_installed = g_slist_prepend(all_installed, replacement);
   g_atomic_pointer_set(&in_force, replacement);
+}
+
+GPtrArray *settings_keep_fixed(Settings *reloaded) {
+  static const char *const fixed[] = {"server.listen", "http.listen", "store.url", NULL};
+  GPtrArray *kept = g_ptr_array_new();
+  for (const Declaration *setting = declarations;
+       setting < declarations + G_N_ELEMENTS(declarations); setting++) {
+    if (!g_strv_contains(fixed, setting->name))
+      continue;
+    const char *current = G_STRUCT_MEMBER(char *, settings(), setting->offset);
+    if (!text_equal(current, G_STRUCT_MEMBER(char *, reloaded, setting->offset)))
+      g_ptr_array_add(kept, (gpointer)setting->name);
+    apply(reloaded, setting, current, NULL);
+  }
+  return kept;
 }

@@ -7,10 +7,17 @@ typedef enum { GUARD_ENFORCE, GUARD_WARN } GuardMode;
 
 typedef enum { TLS_OFF, TLS_PREFERRED, TLS_REQUIRED, TLS_VERIFY_CA, TLS_VERIFY_IDENTITY } TlsMode;
 
+typedef enum { LOG_AS_TEXT, LOG_AS_JSON } LogFormat;
+
 /* Durations are milliseconds, with 0 for "off". Sizes are bytes. Unset text is NULL. */
 typedef struct {
   char *listen;
+  char *http_listen;
   gint64 janitor_interval;
+
+  char *admin_token;
+  char *admin_token_file;
+  gint64 admin_trusts_loopback;
 
   char *store_url;
   char *store_user;
@@ -56,6 +63,8 @@ typedef struct {
   gint64 max_pattern_cost;
 
   gint64 log_level;
+  gint64 log_format;
+  gint64 slow_call;
 } Settings;
 
 /* The settings in force. The result stays valid until the program ends. */
@@ -63,6 +72,9 @@ const Settings *settings(void);
 
 /* Takes ownership, and puts these in force. */
 void settings_install(Settings *replacement);
+
+/* Takes back from a reloaded set those that only a restart can change, and returns their names. */
+GPtrArray *settings_keep_fixed(Settings *reloaded);
 
 /* A new set, at its defaults. */
 Settings *settings_new(void);

@@ -70,6 +70,11 @@ char *text_duration(gint64 milliseconds) {
   return g_strdup_printf("%ld days", seconds / 86400);
 }
 
+char *text_ago(gint64 milliseconds) {
+  g_autofree char *duration = text_duration(milliseconds);
+  return g_strconcat(duration, " ago", NULL);
+}
+
 char *text_decode_file(const char *bytes, gsize length, GError **error) {
   g_autofree char *converted = NULL;
   if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {

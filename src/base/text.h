@@ -23,6 +23,7 @@ char *text_printable(const char *text);
 
 /* Such as "3 s" or "2 h 5 min". */
 char *text_duration(gint64 milliseconds);
+char *text_ago(gint64 milliseconds);
 
 /* A text file's content as UTF-8, whatever byte-order mark an editor gave it. */
 char *text_decode_file(const char *bytes, gsize length, GError **error);

@@ -76,6 +76,22 @@ static void keep_all_but_name(Alteration *self) {
   HMS_SET_TEXT(self->wanted, tableName, self->new_name->object);
 }
 
+/* The refusal stands whether or not it can be recorded. */
+static void record_refusal(const Alteration *self, const GuardFacts *facts, GuardVerdict verdict) {
+  const HistoryEntry entry = {self->stored->id,
+                              self->name,
+                              "refused",
+                              facts->stored,
+                              facts->requested,
+                              self->digest,
+                              verdict == GUARD_STALE ? "not built on the current pointer"
+                                                     : "its expected value was not the stored one"};
+  g_autoptr(GError) error = NULL;
+  db_release(self->change->db);
+  if (!history_add_refusal(self->change->db, &entry, &self->change->caller, &error))
+    log_warning("that refusal was not recorded: %s", error->message);
+}
+
 static gboolean refuse(Alteration *self, const GuardFacts *facts, GuardVerdict verdict,
                        GError **error) {
   const Caller *caller = &self->change->caller;
@@ -87,6 +103,8 @@ static gboolean refuse(Alteration *self, const GuardFacts *facts, GuardVerdict v
               text_or(facts->requested, "no pointer"), facts->stored);
   counter_increment(accepts ? COUNTER_CONFLICTS_ACCEPTED : COUNTER_CONFLICTS);
   self->history_kind = "unchecked";
+  if (!accepts)
+    record_refusal(self, facts, verdict);
   g_autofree char *message = guard_refusal(facts, self->name->text);
   return accepts || fail(error, ERROR_META, "%s", message);
 }

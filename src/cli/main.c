@@ -20,6 +20,11 @@ static const Command commands[] = {
     {"schema", "init", command_schema_init, "Create Hive's tables in an empty database"},
     {"schema", "check", command_schema_check, "Say whether a database is ready to be served"},
     {"schema", "utf8", command_schema_utf8, "Convert the columns to hold any language"},
+    {NULL, "locks", command_locks, "List locks: who holds them and who waits"},
+    {NULL, "unlock", command_unlock, "Remove a lock"},
+    {"table", "show", command_table_show, "Show a table's pointer and locks"},
+    {"table", "history", command_table_history, "List a table's pointers and refused commits"},
+    {"table", "repoint", command_table_repoint, "Point a table at another metadata file"},
 };
 
 static void print_usage(FILE *stream) {

@@ -13,6 +13,7 @@ static struct {
   char *upstream;
   char *store;
   char *listen;
+  char *http;
   char *warehouse;
   GStrv assignments;
 } given;
@@ -31,6 +32,7 @@ static const GOptionEntry store_entries[] = {
 
 static const GOptionEntry server_entries[] = {
     OPTION("listen", listen, "Serve Thrift here (default 127.0.0.1:9083)", "HOST:PORT"),
+    OPTION("http", http, "Serve the status page and /metrics here", "HOST:PORT"),
     OPTION("warehouse", warehouse, "Where new databases go by default", "URL"),
     OPTION("upstream", upstream, "A stock metastore, for the calls that are not served",
            "thrift://HOST:PORT"),
@@ -72,6 +74,7 @@ GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
 static gboolean apply_flags(Settings *chosen, GError **error) {
   const char *const flags[][2] = {{"store.url", given.store},
                                   {"server.listen", given.listen},
+                                  {"http.listen", given.http},
                                   {"warehouse.root", given.warehouse},
                                   {"upstream.url", given.upstream}};
   for (guint index = 0; index < G_N_ELEMENTS(flags); index++)
@@ -133,10 +136,18 @@ static gboolean apply_password(Settings *chosen, GError **error) {
   return password != NULL && settings_set(chosen, "store.password", password, error);
 }
 
+static gboolean apply_admin_token(Settings *chosen, GError **error) {
+  if (chosen->admin_token_file == NULL)
+    return TRUE;
+  g_autofree char *token = text_read_secret(chosen->admin_token_file, "admin.token-file", error);
+  return token != NULL && settings_set(chosen, "admin.token", token, error);
+}
+
 Settings *options_load_settings(gboolean is_for_serving, GError **error) {
   g_autoptr(Settings) chosen = settings_new();
   if ((given.hive_site != NULL && !apply_hive_site(chosen, is_for_serving, error)) ||
-      !apply_own_settings(chosen, error) || !apply_password(chosen, error))
+      !apply_own_settings(chosen, error) || !apply_password(chosen, error) ||
+      (is_for_serving && !apply_admin_token(chosen, error)))
     return NULL;
   fill_in_defaults(chosen);
   return g_steal_pointer(&chosen);

@@ -83,7 +83,7 @@ static gboolean convert(Store *store, gboolean apply, GError **error) {
     }
   }
   puts(statements->len == 0 ? "-- Nothing to convert: the columns already hold any language."
-       : apply ? "-- Done. Restart each icelatch node, so that it sees the new columns."
+       : apply ? "-- Done. Reload each icelatch node (SIGHUP), so that it sees the new columns."
                : "-- Nothing was changed. Back up the database, then add --apply.");
   return TRUE;
 }

@@ -3,6 +3,10 @@
 #include "cli/options.h"
 #include "server/server.h"
 
+static Settings *load_settings(GError **error) {
+  return options_load_settings(TRUE, error);
+}
+
 gboolean command_serve(char **arguments, GError **error) {
   static const Usage usage = {
       .command = "serve",
@@ -16,9 +20,9 @@ gboolean command_serve(char **arguments, GError **error) {
           "  icelatch serve --config /etc/icelatch.conf --set lock.commit-lease=off\n"};
   g_auto(GStrv) operands =
       options_parse(&usage, options_for_store(), options_for_server(), arguments, error);
-  Settings *chosen = operands != NULL ? options_load_settings(TRUE, error) : NULL;
+  Settings *chosen = operands != NULL ? load_settings(error) : NULL;
   if (chosen == NULL)
     return FALSE;
   settings_install(chosen);
-  return server_run(error);
+  return server_run(load_settings, error);
 }

@@ -152,6 +152,11 @@ gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *
   return run(self, sql, values, NULL, matched, error);
 }
 
+gboolean db_is_answering(Db *self, GError **error) {
+  g_autoptr(DbRows) rows = db_query(self, error, "SELECT VERSION FROM ICELATCH_FORMAT");
+  return rows != NULL;
+}
+
 gboolean db_is_forbidden(Db *self, const char *sql) {
   if (!start_statement(self, NULL))
     return FALSE;

@@ -50,6 +50,8 @@ gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *
 #define db_execute_counting(self, matched, error, sql, ...)                                        \
   db_execute_values(self, sql, DB_VALUES(__VA_ARGS__), matched, error)
 
+gboolean db_is_answering(Db *self, GError **error);
+
 /* Whether the user lacks a privilege for the statement, which is prepared but not run. */
 gboolean db_is_forbidden(Db *self, const char *sql);
 

@@ -4,14 +4,27 @@
 
 enum { RESEND_WINDOW = 5 * 60 * 1000, KEPT_AFTER_DROP = 60 * 60 * 1000, LONGEST_USER_NAME = 256 };
 
+static gboolean add_to(Db *db, const char *table, const HistoryEntry *entry, const Caller *caller,
+                       GError **error) {
+  g_autoptr(Sql) sql = sql_new(NULL);
+  sql_add_names(sql, "INSERT INTO %s", table);
+  sql_add(
+      sql,
+      " (TBL_ID, CAT_NAME, DB_NAME, TBL_NAME, KIND, OLD_POINTER, NEW_POINTER, DIGEST, REASON, PEER,"
+      " USER_NAME, RECORDED_AT) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, SUBSTR(?, 1, ?), NOW_MS())",
+      entry->table_id, entry->name->catalog, entry->name->database, entry->name->object,
+      entry->kind, entry->old_pointer, entry->new_pointer, entry->digest, entry->reason,
+      caller->peer, caller->user, LONGEST_USER_NAME);
+  return sql_execute(sql, db, error);
+}
+
 gboolean history_add(Db *db, const HistoryEntry *entry, const Caller *caller, GError **error) {
-  return db_execute(db, error,
-                    "INSERT INTO ICELATCH_HISTORY (TBL_ID, CAT_NAME, DB_NAME, TBL_NAME, KIND,"
-                    " OLD_POINTER, NEW_POINTER, DIGEST, REASON, PEER, USER_NAME, RECORDED_AT)"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, SUBSTR(?, 1, ?), NOW_MS())",
-                    entry->table_id, entry->name->catalog, entry->name->database,
-                    entry->name->object, entry->kind, entry->old_pointer, entry->new_pointer,
-                    entry->digest, entry->reason, caller->peer, caller->user, LONGEST_USER_NAME);
+  return add_to(db, "ICELATCH_HISTORY", entry, caller, error);
+}
+
+gboolean history_add_refusal(Db *db, const HistoryEntry *entry, const Caller *caller,
+                             GError **error) {
+  return add_to(db, "ICELATCH_REFUSALS", entry, caller, error);
 }
 
 gboolean history_latest_pointer(Db *db, gint64 table_id, char **pointer, GError **error) {

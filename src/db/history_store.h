@@ -11,7 +11,7 @@
 typedef struct {
   gint64 table_id;
   const Name *name;
-  /* create, conversion, commit, manual, rollback or outside */
+  /* One of those listed in thrift/icelatch_admin.thrift. */
   const char *kind;
   const char *old_pointer;
   const char *new_pointer;
@@ -20,6 +20,10 @@ typedef struct {
 } HistoryEntry;
 
 gboolean history_add(Db *db, const HistoryEntry *entry, const Caller *caller, GError **error);
+
+/* Kept apart, because the table never had that pointer. */
+gboolean history_add_refusal(Db *db, const HistoryEntry *entry, const Caller *caller,
+                             GError **error);
 
 /* The newest entry's pointer, or NULL in `pointer` if there is none. */
 gboolean history_latest_pointer(Db *db, gint64 table_id, char **pointer, GError **error);

@@ -124,11 +124,7 @@ static gboolean inspect_lock_counter(const Inspection *self, GError **error) {
 static const char *pointer_fault(const char *pointer) {
   if (strchr(pointer, '?') != NULL || strstr(pointer, "\xef\xbf\xbd") != NULL)
     return "characters were lost when it was stored";
-  if (strchr(pointer, '/') == NULL)
-    return "it is not a path";
-  if (!g_str_has_suffix(pointer, ".json") && !g_str_has_suffix(pointer, ".json.gz"))
-    return "it does not name a metadata file";
-  return NULL;
+  return pointer_is_plausible(pointer) ? NULL : "it is not the location of a metadata file";
 }
 
 static gboolean inspect_pointers(const Inspection *self, GError **error) {

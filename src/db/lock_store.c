@@ -7,7 +7,7 @@
 #define NOT_IN_TRANSACTION "COALESCE(HL_TXNID, 0) = 0"
 
 /* Past this many names it is cheaper to read the whole of their databases' locks. */
-enum { MOST_NAMES_TO_MATCH = 64, MOST_ENDED_LOCKS_KEPT = 100000 };
+enum { MOST_NAMES_TO_MATCH = 64 };
 
 enum {
   ID,
@@ -19,6 +19,7 @@ enum {
   TYPE,
   STATE,
   MARK,
+  REQUESTED_AT,
   HEARTBEAT,
   ACQUIRED_AT,
   USER,
@@ -31,7 +32,8 @@ enum {
 
 static const char select_locks[] =
     "SELECT HL_LOCK_EXT_ID, HL_LOCK_INT_ID, HL_TXNID, HL_DB, HL_TABLE, HL_PARTITION, HL_LOCK_TYPE,"
-    " HL_LOCK_STATE, m.LOCK_ID, HL_LAST_HEARTBEAT, HL_ACQUIRED_AT, HL_USER, HL_HOST, HL_AGENT_INFO,"
+    " HL_LOCK_STATE, m.LOCK_ID, m.REQUESTED_AT,"
+    " HL_LAST_HEARTBEAT, HL_ACQUIRED_AT, HL_USER, HL_HOST, HL_AGENT_INFO,"
     " HL_BLOCKEDBY_EXT_ID, HL_BLOCKEDBY_INT_ID, NOW_MS()"
     " FROM HIVE_LOCKS LEFT JOIN ICELATCH_COMMIT_LOCKS m ON m.LOCK_ID = HL_LOCK_EXT_ID WHERE ";
 
@@ -60,6 +62,7 @@ static LockRow build_row(const DbRows *row) {
                    .is_commit_lock = !db_is_null(row, MARK),
                    .heartbeat = db_integer(row, HEARTBEAT),
                    .acquired_at = db_integer(row, ACQUIRED_AT),
+                   .requested_at = db_integer(row, REQUESTED_AT),
                    .user = db_text(row, USER),
                    .host = db_text(row, HOST),
                    .agent = db_text(row, AGENT),
@@ -185,8 +188,9 @@ gboolean lock_store_insert(Db *db, const LockRows *lock, GError **error) {
                  DB_VALUE_IF(row->blocker_id != 0, row->blocker_component));
   return db_batch_insert(batch, error) &&
          (!lock->rows[0].is_commit_lock ||
-          db_execute(db, error, "INSERT INTO ICELATCH_COMMIT_LOCKS (LOCK_ID) VALUES (?)",
-                     lock->rows[0].id));
+          db_execute(db, error,
+                     "INSERT INTO ICELATCH_COMMIT_LOCKS (LOCK_ID, REQUESTED_AT) VALUES (?, ?)",
+                     lock->rows[0].id, lock->rows[0].heartbeat));
 }
 
 static gboolean change(Db *db, const char *sql, gint64 id, gboolean *found, GError **error) {
@@ -260,19 +264,12 @@ gboolean lock_store_transaction_state(Db *db, gint64 transaction, char *state, G
   return rows != NULL;
 }
 
-gboolean lock_store_tidy(Db *db, gint64 max_age, GError **error) {
+gboolean lock_store_tidy(Db *db, GError **error) {
   g_autoptr(GArray) marks =
       db_take_ids(db_query(db, error,
                            "SELECT LOCK_ID FROM ICELATCH_COMMIT_LOCKS WHERE NOT EXISTS"
                            " (SELECT 1 FROM HIVE_LOCKS WHERE HL_LOCK_EXT_ID = LOCK_ID)"));
-  if (marks == NULL ||
-      !sql_execute_for_ids(db, "DELETE FROM ICELATCH_COMMIT_LOCKS WHERE LOCK_ID IN ", marks, error))
-    return FALSE;
-  g_autoptr(GArray) records = db_take_ids(db_query(
-      db, error,
-      "SELECT ID FROM ICELATCH_ENDED_LOCKS WHERE ENDED_AT < NOW_MS() - ? UNION"
-      " SELECT ID FROM ICELATCH_ENDED_LOCKS WHERE ID <= (SELECT MAX(ID) FROM ICELATCH_ENDED_LOCKS) - ?",
-      max_age, MOST_ENDED_LOCKS_KEPT));
-  return records != NULL &&
-         sql_execute_for_ids(db, "DELETE FROM ICELATCH_ENDED_LOCKS WHERE ID IN ", records, error);
+  return marks != NULL &&
+         sql_execute_for_ids(db, "DELETE FROM ICELATCH_COMMIT_LOCKS WHERE LOCK_ID IN ", marks,
+                             error);
 }

@@ -23,6 +23,8 @@ typedef struct {
   gboolean is_commit_lock;
   gint64 heartbeat;
   gint64 acquired_at;
+  /* Known only of a commit lock. */
+  gint64 requested_at;
   const char *user;
   const char *host;
   const char *agent;
@@ -82,5 +84,5 @@ gboolean lock_store_end(Db *db, const LockRow *lock, const LockEnding *ending, g
 /* The state letter of a Hive transaction, or 0 if there is none. */
 gboolean lock_store_transaction_state(Db *db, gint64 transaction, char *state, GError **error);
 
-/* Deletes the marks of locks that are gone, and old records of ended locks. */
-gboolean lock_store_tidy(Db *db, gint64 max_age, GError **error);
+/* Deletes the marks of locks that are gone. */
+gboolean lock_store_tidy(Db *db, GError **error);

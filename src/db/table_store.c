@@ -242,6 +242,11 @@ gboolean table_store_update(Db *db, Record *stored, gint64 database_id, const Hm
          (!is_renamed(old, wanted) || rename_copies(db, stored->id, old, wanted, error));
 }
 
+gboolean table_store_update_parameters(Db *db, const Record *stored, GHashTable *wanted,
+                                       GError **error) {
+  return parameters_update(db, &table_parameters, stored->id, stored->parameters, wanted, error);
+}
+
 /* Hive before 3.0 has indexes, each with a descriptor of its own, which this adds to `descriptors`.
  */
 static gboolean delete_indexes(Db *db, gint64 id, GArray *descriptors, GError **error) {

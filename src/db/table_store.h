@@ -34,5 +34,8 @@ gboolean table_store_insert(Db *db, gint64 database_id, const HmsTable *table, g
 gboolean table_store_update(Db *db, Record *stored, gint64 database_id, const HmsTable *wanted,
                             GError **error);
 
+gboolean table_store_update_parameters(Db *db, const Record *stored, GHashTable *wanted,
+                                       GError **error);
+
 /* Deletes it with every row that refers to it, including those that only stock servers write. */
 gboolean table_store_delete(Db *db, const Record *stored, GError **error);

@@ -27,6 +27,11 @@ gboolean pointers_equal(const char *left, const char *right) {
   return text_equal(shorter, strlen(left) > strlen(right) ? right : left);
 }
 
+gboolean pointer_is_plausible(const char *pointer) {
+  return (*pointer == '/' || strstr(pointer, ":/") != NULL) &&
+         (g_str_has_suffix(pointer, ".json") || g_str_has_suffix(pointer, ".json.gz"));
+}
+
 static gboolean expects_pointer(const GuardFacts *facts) {
   return facts->expected_value != NULL && text_equal(facts->expected_key, POINTER_KEY);
 }

@@ -16,6 +16,9 @@ gboolean pointers_equal(const char *left, const char *right);
 /* The same pointer with that slash doubled if it is single, and single if it is doubled. */
 char *pointer_respell(const char *pointer);
 
+/* Whether it could be the whole location of a metadata file. */
+gboolean pointer_is_plausible(const char *pointer);
+
 typedef struct {
   /* Of the stored row. */
   const char *stored;

@@ -70,5 +70,5 @@ gboolean lock_sweep(Db *db, GError **error) {
     if (overdue && !lock_expire(db, lock, locks->now, error))
       return FALSE;
   }
-  return lock_store_tidy(db, settings()->history_max_age, error);
+  return lock_store_tidy(db, error);
 }

@@ -1,6 +1,7 @@
 #include "lock/queue.h"
 
 #include "base/error.h"
+#include "base/histogram.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "lock/expiry.h"
@@ -120,6 +121,7 @@ static gint64 end_of_hold(const char *agent) {
 static HmsLockResponse *hold_reply(Db *db, const LockRows *lock, Progress progress,
                                    gint64 deadline) {
   gboolean holding = TRUE;
+  const gint64 start = progress.blocker != 0 ? g_get_monotonic_time() : 0;
   while (holding && progress.blocker != 0 &&
          (g_get_monotonic_time() < deadline || progress.next_expiry <= g_get_monotonic_time())) {
     Progress seen;
@@ -129,6 +131,8 @@ static HmsLockResponse *hold_reply(Db *db, const LockRows *lock, Progress progre
       break;
     progress = seen;
   }
+  if (start != 0)
+    histogram_add(&lock_wait_times, g_get_monotonic_time() - start);
   HmsLockResponse *response = HMS_NEW(LOCK_RESPONSE);
   response->lockid = lock->rows[0].id;
   response->state = progress.blocker == 0 ? HMS_LOCK_STATE_ACQUIRED : HMS_LOCK_STATE_WAITING;

@@ -1,8 +1,9 @@
 #include "server/dispatch.h"
 
+#include "base/counters.h"
 #include "base/log.h"
 #include "base/settings.h"
-#include "server/methods.h"
+#include "server/metrics.h"
 #include "wire/output.h"
 #include "wire/protocol.h"
 
@@ -88,31 +89,36 @@ static GError *run(Store *store, Session *session, const Method *method, const W
   return error;
 }
 
-/* `method` is NULL if it is not served at all, and otherwise `reason` says why this call is not. */
-static void forward(Upstream *upstream, const Method *method, const char *reason,
-                    const WireMessage *request, GString *reply) {
+/* `method` is NULL if it is not served at all, and otherwise `reason` says why this call is not.
+ * Returns whether the stock server answered. */
+static gboolean forward(Upstream *upstream, const Method *method, const char *reason,
+                        const WireMessage *request, GString *reply) {
   g_autoptr(GError) error = NULL;
   /* fb303's calls would control the stock server, not ask it something. */
   gboolean may_go =
       !text_equal(request->name, "shutdown") && !text_equal(request->name, "reinitialize");
   if (settings()->upstream_url != NULL && may_go) {
     if (upstream_forward(upstream, request, reply, &error))
-      return;
+      return TRUE;
     log_warning("%s", error->message);
   } else if (method == NULL) {
     g_autofree char *message = g_strdup_printf(
         "Invalid method name: '%s'. icelatch does not serve it; --upstream names a stock metastore that can",
         request->name);
     put_application_exception(reply, request, UNKNOWN_METHOD, message);
-    return;
+    return FALSE;
   } else {
     error_set(&error, ERROR_META,
               "%s, so it needs a stock metastore: start icelatch with --upstream", reason);
   }
   put_error(reply, request, method, error);
+  return FALSE;
 }
 
 static void log_outcome(const Session *session, const Method *method, const GError *error) {
+  if (error_is(error, ERROR_OUTCOME_UNKNOWN) || error_is(error, ERROR_STORE) ||
+      error_is(error, ERROR_RETRY))
+    counter_increment(COUNTER_STORE_ERRORS);
   if (error_is(error, ERROR_OUTCOME_UNKNOWN))
     log_error("closing the connection from %s: it is unknown whether its %s was committed: %s",
               session->peer, method->name, error->message);
@@ -123,24 +129,43 @@ static void log_outcome(const Session *session, const Method *method, const GErr
               error != NULL ? error->message : "done");
 }
 
+typedef enum { ANSWERED, REFUSED, UNANSWERABLE } Outcome;
+
+static Outcome answer(Store *store, Session *session, Upstream *upstream, const Method *method,
+                      const WireMessage *request, GString *reply) {
+  if (request->type != T_CALL) {
+    put_application_exception(reply, request, INVALID_MESSAGE_TYPE, "This message is not a call");
+    return REFUSED;
+  }
+  if (method == NULL)
+    return forward(upstream, NULL, NULL, request, reply) ? ANSWERED : REFUSED;
+  g_autoptr(GError) error = run(store, session, method, request, reply);
+  log_outcome(session, method, error);
+  if (error == NULL) {
+    upstream_observe(upstream, request);
+    return ANSWERED;
+  }
+  if (error_is(error, ERROR_FORWARD))
+    return forward(upstream, method, error->message, request, reply) ? ANSWERED : REFUSED;
+  put_error(reply, request, method, error);
+  return error_is(error, ERROR_OUTCOME_UNKNOWN) ? UNANSWERABLE : REFUSED;
+}
+
+static void log_if_slow(const Session *session, const char *method, gint64 milliseconds) {
+  gboolean may_be_held = text_equal(method, "lock") || text_equal(method, "check_lock");
+  gint64 limit = settings()->slow_call;
+  if (limit > 0 && milliseconds >= limit + (may_be_held ? settings()->lock_hold : 0))
+    log_warning("slow call: %s from %s (%s) took %" G_GINT64_FORMAT " ms", method, session->peer,
+                text_or(session->user, "an unknown user"), milliseconds);
+}
+
 gboolean dispatch(Store *store, Session *session, Upstream *upstream, const WireMessage *request,
                   GString *reply) {
   const Method *method = method_find(request->name);
-  if (request->type != T_CALL) {
-    put_application_exception(reply, request, INVALID_MESSAGE_TYPE, "This message is not a call");
-    return TRUE;
-  }
-  if (method == NULL) {
-    forward(upstream, NULL, NULL, request, reply);
-    return TRUE;
-  }
-  g_autoptr(GError) error = run(store, session, method, request, reply);
-  log_outcome(session, method, error);
-  if (error == NULL)
-    upstream_observe(upstream, request);
-  else if (error_is(error, ERROR_FORWARD))
-    forward(upstream, method, error->message, request, reply);
-  else
-    put_error(reply, request, method, error);
-  return !error_is(error, ERROR_OUTCOME_UNKNOWN);
+  const gint64 start = g_get_monotonic_time();
+  Outcome outcome = answer(store, session, upstream, method, request, reply);
+  const gint64 spent = g_get_monotonic_time() - start;
+  metrics_count_call(method, spent, outcome != ANSWERED);
+  log_if_slow(session, request->name, spent / 1000);
+  return outcome != UNANSWERABLE;
 }

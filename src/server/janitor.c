@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "db/event_store.h"
 #include "db/history_store.h"
+#include "db/journal.h"
 #include "lock/expiry.h"
 
 /* Pruning reads the whole history, so it is given at most this share of the time. */
@@ -34,7 +35,8 @@ static void do_round(Janitor *self) {
   g_autoptr(Db) db = db_new(self->store);
   g_autoptr(GError) error = NULL;
   gboolean done =
-      lock_sweep(db, &error) && prune(self, db, &error) &&
+      lock_sweep(db, &error) && journal_prune(db, settings()->history_max_age, &error) &&
+      prune(self, db, &error) &&
       (!settings()->writes_events || event_store_prune(db, settings()->event_max_age, &error));
   if (!done && !self->is_failing)
     log_error("upkeep failed, and will be tried again: %s", error->message);

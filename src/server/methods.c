@@ -4,11 +4,11 @@
   static gboolean run_##function(Call *call, gpointer arguments, GError **error) {                 \
     return function(call, arguments, error);                                                       \
   }
-METASTORE_METHODS(ADAPTER)
+ALL_METHODS(ADAPTER)
 
 #define ROW(name, function, Arguments, arguments_type, ...)                                        \
   {name, run_##function, arguments_type, {__VA_ARGS__}},
-static const Method methods[] = {METASTORE_METHODS(ROW)};
+const Method methods[METHOD_COUNT] = {ALL_METHODS(ROW)};
 
 static gpointer index_methods(gpointer unused) {
   GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);

@@ -16,6 +16,11 @@ typedef struct {
   } throws[MOST_EXCEPTIONS];
 } Method;
 
+#define COUNT_METHOD(...) +1
+enum { METHOD_COUNT = 0 ALL_METHODS(COUNT_METHOD) };
+
+extern const Method methods[METHOD_COUNT];
+
 /* NULL if icelatch does not serve it. */
 const Method *method_find(const char *name);
 

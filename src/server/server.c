@@ -8,6 +8,7 @@
 #include "catalog/roles.h"
 #include "db/schema.h"
 #include "lock/waiters.h"
+#include "server/http.h"
 #include "server/janitor.h"
 #include "server/listener.h"
 #include "wire/client.h"
@@ -17,6 +18,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum { THREAD_STACK = 512 * 1024, MALLOC_ARENAS = 4, LARGE_ALLOCATION = 1024 * 1024 };
@@ -45,6 +47,7 @@ static sigset_t block_signals(void) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);
   sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, NULL);
   (void)signal(SIGPIPE, SIG_IGN);
   return signals;
@@ -83,12 +86,12 @@ static Store *open_store(GError **error) {
 }
 
 /* A node that forwarded to itself would do so without end. */
-static gboolean check_upstream(const char *own_address, GError **error) {
+static gboolean check_upstream(const char *url, const char *own_address, GError **error) {
   g_autofree char *host = NULL;
   guint16 port = 0;
-  if (settings()->upstream_url == NULL)
+  if (url == NULL)
     return TRUE;
-  if (!wire_parse_server(settings()->upstream_url, &host, &port, error)) {
+  if (!wire_parse_server(url, &host, &port, error)) {
     g_prefix_error(error, "--upstream: ");
     return FALSE;
   }
@@ -101,7 +104,58 @@ static gboolean check_upstream(const char *own_address, GError **error) {
               "--upstream is this server's own address; it must be a stock metastore's");
 }
 
-gboolean server_run(GError **error) {
+static void reload(Store *store, const char *address, SettingsLoader load) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Settings) reloaded = load(&error);
+  if (reloaded == NULL || !check_upstream(reloaded->upstream_url, address, &error)) {
+    log_error("the settings were not reloaded, and the old ones stand: %s", error->message);
+    return;
+  }
+  g_autoptr(GPtrArray) kept = settings_keep_fixed(reloaded);
+  settings_install(g_steal_pointer(&reloaded));
+  for (guint index = 0; index < kept->len; index++)
+    log_warning("%s has changed, but takes a restart", (char *)kept->pdata[index]);
+  /* Columns may have been converted since the start. */
+  if (!store_refresh_layout(store, &error))
+    log_error("the database's layout was not read again: %s", error->message);
+  log_announce("reloaded the settings");
+}
+
+typedef struct {
+  Store *store;
+  const char *address;
+  SettingsLoader load;
+  /* Anything asks for a reload, but the Reloader itself ends the thread. */
+  GAsyncQueue *requests;
+} Reloader;
+
+static gpointer reload_on_request(gpointer data) {
+  const Reloader *reloader = data;
+  while (g_async_queue_pop(reloader->requests) != reloader)
+    reload(reloader->store, reloader->address, reloader->load);
+  return NULL;
+}
+
+/* systemd's watchdog is fed whatever the database does, since a restart would not mend that. So a
+ * reload, which may wait for the database, runs on a thread of its own. */
+static void await_stop(const sigset_t *signals, Reloader *reloader) {
+  uint64_t watchdog = 0;
+  gint64 period = sd_watchdog_enabled(0, &watchdog) > 0 ? (gint64)watchdog / 3 : G_TIME_SPAN_HOUR;
+  const struct timespec timeout = {period / G_USEC_PER_SEC, period % G_USEC_PER_SEC * 1000};
+  g_autoptr(GAsyncQueue) requests = reloader->requests = g_async_queue_new();
+  GThread *thread = g_thread_new("reloader", reload_on_request, reloader);
+  for (int received = 0; received != SIGTERM && received != SIGINT;) {
+    received = sigtimedwait(signals, NULL, &timeout);
+    if (received == SIGHUP)
+      g_async_queue_push(requests, requests);
+    if (watchdog > 0)
+      sd_notify(0, "WATCHDOG=1");
+  }
+  g_async_queue_push(requests, reloader);
+  g_thread_join(thread);
+}
+
+gboolean server_run(SettingsLoader load, GError **error) {
   tune_process();
   sigset_t signals = block_signals();
   g_autoptr(Store) store = open_store(error);
@@ -109,17 +163,22 @@ gboolean server_run(GError **error) {
   int descriptor = store != NULL ? listener_bind(settings()->listen, "--listen or server.listen",
                                                  &address, error)
                                  : -1;
-  if (descriptor < 0 || !check_upstream(address, error))
+  if (descriptor < 0 || !check_upstream(settings()->upstream_url, address, error))
+    return FALSE;
+  Service service = {.store = store, .start_time = g_get_real_time() / G_USEC_PER_SEC};
+  g_autoptr(HttpServer) http = NULL;
+  if (settings()->http_listen != NULL &&
+      (http = http_start(&service, settings()->http_listen, error)) == NULL)
     return FALSE;
 
-  Service service = {.store = store, .start_time = g_get_real_time() / G_USEC_PER_SEC};
   waiters_start(store);
   Janitor *janitor = janitor_start(store);
   Listener *listener = listener_start(&service, descriptor);
   log_announce("listening on %s", address);
+  sd_notifyf(0, "READY=1\nSTATUS=Listening on %s", address);
 
-  int received = 0;
-  sigwait(&signals, &received);
+  await_stop(&signals, &(Reloader){store, address, load, NULL});
+  sd_notify(0, "STOPPING=1");
   log_info("stopping: finishing the calls in progress");
   listener_stop(listener);
   waiters_stop();

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <glib.h>
+#include "base/settings.h"
+
+typedef Settings *(*SettingsLoader)(GError **error);
 
 /* Serves with the settings in force until SIGTERM or SIGINT, then finishes the calls in progress.
- */
-gboolean server_run(GError **error);
+ * SIGHUP loads the settings again. */
+gboolean server_run(SettingsLoader load, GError **error);

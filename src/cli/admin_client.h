@@ -1,0 +1,18 @@
+/* The commands' side of the admin calls. */
+#pragma once
+
+#include "cli/options.h"
+#include "wire/admin_types.h"
+
+/* --server, --json and --token-file. */
+const GOptionEntry *admin_options(void);
+gboolean admin_wants_json(void);
+
+HmsCredentials *admin_credentials(GError **error);
+
+/* Calls a method with its one argument, and returns its result. */
+gpointer admin_call(const char *method, gconstpointer request, GType result_type, GError **error);
+
+/* Splits DATABASE.TABLE. The table may be left out unless `needs_table`. */
+gboolean admin_split_name(const char *text, gboolean needs_table, char **database, char **table,
+                          GError **error);

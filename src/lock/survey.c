@@ -1,0 +1,173 @@
+#include "lock/survey.h"
+
+#include "base/counters.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/name.h"
+#include "base/text.h"
+#include "lock/expiry.h"
+#include "lock/waiters.h"
+
+/* In a long queue every lock blocks all behind it, so whole lists would grow with its square. */
+enum { MOST_NEIGHBOURS = 10 };
+
+/* PyIceberg and Iceberg's Java client stay silent this long while they wait. */
+enum { SILENCE_OF_THE_LIVING = 15000 };
+
+static const char *type_name(LockType type) {
+  switch (type) {
+  case LOCK_SHARED_READ:
+    return "shared_read";
+  case LOCK_SHARED_WRITE:
+    return "shared_write";
+  case LOCK_EXCLUSIVE_WRITE:
+    return "excl_write";
+  default:
+    return "exclusive";
+  }
+}
+
+static void add_neighbour(GArray *ids, gint64 id) {
+  if (ids->len < MOST_NEIGHBOURS &&
+      (ids->len == 0 || g_array_index(ids, gint64, ids->len - 1) != id))
+    g_array_append_val(ids, id);
+}
+
+/* Holders come first among those in a waiter's way: they are what the operator is looking for. */
+static void find_place(const LockPolicy *policy, const LockRows *locks, const LockRow *row,
+                       HmsLockInfo *info) {
+  gint64 last_waiter = 0;
+  info->place = row->acquired ? 0 : 1;
+  for (const LockRow *other = locks->rows; !row->acquired && other < row; other++)
+    if (lock_conflicts(policy->rules, row, other)) {
+      add_neighbour(info->blocked_by, other->id);
+      info->place += !other->acquired && other->id != last_waiter;
+      last_waiter = other->id;
+    }
+  for (const LockRow *other = row + 1;
+       other < locks->rows + locks->count && info->blocks->len < MOST_NEIGHBOURS; other++)
+    if (!other->acquired && lock_conflicts(policy->rules, other, row))
+      add_neighbour(info->blocks, other->id);
+}
+
+static HmsLockInfo *describe(const LockPolicy *policy, const LockRows *locks, const LockRow *row) {
+  HmsLockInfo *info = HMS_NEW(LOCK_INFO);
+  info->id = row->id;
+  info->database = g_strdup(row->database);
+  info->type = g_strdup(type_name(row->type));
+  info->acquired = row->acquired;
+  info->commit_lock = row->is_commit_lock;
+  info->user = g_strdup(row->user);
+  info->host = g_strdup(row->host);
+  HMS_SET_TEXT(info, table, row->table);
+  HMS_SET_TEXT(info, partition, row->partition);
+  HMS_SET_TEXT(info, agent, row->agent);
+  find_place(policy, locks, row, info);
+  gint64 since = row->acquired ? row->acquired_at : row->requested_at;
+  if (since > 0)
+    HMS_SET(info, age, MAX(locks->now - since, 0));
+  if (row->transaction != 0) {
+    HMS_SET(info, transaction, row->transaction);
+    return info;
+  }
+  HMS_SET(info, silence, MAX(locks->now - row->heartbeat, 0));
+  HMS_SET(info, time_left, MAX(lock_expiry(policy, row, info->blocks->len > 0) - locks->now, 0));
+  return info;
+}
+
+GPtrArray *lock_survey(Db *db, const char *database, const char *table, GError **error) {
+  const LockPolicy policy = lock_policy(db);
+  g_autoptr(LockRows) locks = lock_store_list(db, database, NULL, NULL, error);
+  GPtrArray *infos = locks != NULL ? hms_list_new() : NULL;
+  for (guint index = 0; locks != NULL && index < locks->count; index++) {
+    const LockRow *row = &locks->rows[index];
+    if (table == NULL || row->table == NULL || text_equal_caseless(row->table, table))
+      g_ptr_array_add(infos, describe(&policy, locks, row));
+  }
+  return infos;
+}
+
+static gboolean check_may_end(const LockPolicy *policy, const LockRow *lock, gint64 now,
+                              gboolean force, GError **error) {
+  if (lock->transaction != 0)
+    return fail(
+        error, ERROR_INVALID_OPERATION,
+        "Lock %" G_GINT64_FORMAT
+        " belongs to a Hive transaction. End it in Hive, with ABORT TRANSACTIONS %" G_GINT64_FORMAT,
+        lock->id, lock->transaction);
+  gint64 patience = MIN(policy->lease > 0 ? policy->lease : SILENCE_OF_THE_LIVING, policy->timeout);
+  g_autofree char *silence = text_duration(now - lock->heartbeat);
+  return force || now - lock->heartbeat >= patience ||
+         fail(error, ERROR_INVALID_OPERATION,
+              "Lock %" G_GINT64_FORMAT
+              ", of %s on %s, showed a sign of life %s ago. Stop that writer, or add --force",
+              lock->id, lock->user, lock->host, silence);
+}
+
+static LockRows *read_targets(Db *db, const HmsForceUnlockRequest *request, GError **error) {
+  g_autoptr(Name) name = name_new(NULL, request->database, request->table);
+  if (request->__isset_id == (name->database != NULL && name->object != NULL))
+    return fail_null(error, ERROR_INVALID_INPUT,
+                     "Give either a lock's id, or a database and a table");
+  g_autoptr(LockRows) locks = request->__isset_id
+                                  ? lock_store_read(db, request->id, error)
+                                  : lock_store_list(db, name->database, name->object, NULL, error);
+  if (locks != NULL && locks->count == 0)
+    return fail_null(
+        error, ERROR_NO_SUCH_LOCK,
+        "There is no such lock. `icelatch locks` lists those that exist, and --ended those that were removed");
+  return g_steal_pointer(&locks);
+}
+
+/* By table, the waiters that are alive are spared: they are who the operator wants to let in. */
+static gboolean is_meant(const LockPolicy *policy, const HmsForceUnlockRequest *request,
+                         const LockRow *lock, gint64 now) {
+  return request->__isset_id || lock->acquired || check_may_end(policy, lock, now, FALSE, NULL);
+}
+
+static gboolean end_one(Db *db, const LockRow *lock, const LockEnding *ending, gboolean *ended,
+                        GError **error) {
+  if (!lock_store_end(db, lock, ending, ended, error))
+    return FALSE;
+  if (!*ended)
+    return TRUE;
+  log_warning("lock %" G_GINT64_FORMAT " on %s.%s, of %s on %s, was forced by %s: %s", lock->id,
+              lock->database, text_or(lock->table, "*"), lock->user, lock->host, ending->by,
+              text_or(ending->reason, "no reason given"));
+  counter_increment(COUNTER_LOCKS_FORCED);
+  waiters_wake(lock->id);
+  return TRUE;
+}
+
+GPtrArray *lock_force(Db *db, const HmsForceUnlockRequest *request, const Caller *caller,
+                      GError **error) {
+  const LockPolicy policy = lock_policy(db);
+  g_autoptr(LockRows) locks = read_targets(db, request, error);
+  if (locks == NULL)
+    return NULL;
+  for (const LockRow *lock = locks->rows; lock < locks->rows + locks->count; lock++)
+    if (is_meant(&policy, request, lock, locks->now) &&
+        !check_may_end(&policy, lock, locks->now, request->force, error))
+      return NULL;
+  g_autofree char *by =
+      g_strdup_printf("%s at %s", text_or(caller->user, "an unknown user"), caller->peer);
+  const LockEnding ending = {"forced", request->reason, by, request->force};
+  g_autoptr(GPtrArray) removed = hms_list_new();
+  for (const LockRow *lock = locks->rows; lock < locks->rows + locks->count;
+       lock += lock_row_count(locks, lock)) {
+    gboolean ended = FALSE;
+    if (is_meant(&policy, request, lock, locks->now) &&
+        !end_one(db, lock, &ending, &ended, error)) {
+      /* A second attempt could remove the next holder. */
+      error_recast(error, removed->len > 0 ? ERROR_RETRY : ERROR_STORE, ERROR_STORE);
+      return NULL;
+    }
+    if (ended)
+      g_ptr_array_add(removed, describe(&policy, locks, lock));
+  }
+  if (removed->len == 0)
+    return fail_null(
+        error, ERROR_NO_SUCH_LOCK,
+        "No lock was removed: its owner has just used or released it. Look again with `icelatch locks`");
+  return g_steal_pointer(&removed);
+}

@@ -1,0 +1,13 @@
+/* Locks as an operator sees them, and removing them by force. */
+#pragma once
+
+#include "base/caller.h"
+#include "db/db.h"
+#include "wire/admin_types.h"
+
+/* Of HmsLockInfo, by id. NULL names match all; they must be in lower case. */
+GPtrArray *lock_survey(Db *db, const char *database, const char *table, GError **error);
+
+/* Removes none unless it may remove all that are meant. Returns those that it removed. */
+GPtrArray *lock_force(Db *db, const HmsForceUnlockRequest *request, const Caller *caller,
+                      GError **error);

@@ -1,0 +1,94 @@
+#include "server/http.h"
+
+#include "base/log.h"
+#include "server/listener.h"
+#include "server/metrics.h"
+#include "server/status_page.h"
+
+#include <microhttpd.h>
+
+enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 30 };
+
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+/* Takes over the body. */
+static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *type,
+                               GString *body) {
+  struct MHD_Response *response =
+      MHD_create_response_from_buffer(body->len, body->str, MHD_RESPMEM_MUST_COPY);
+  g_string_free(body, TRUE);
+  if (response == NULL)
+    return MHD_NO;
+  MHD_add_response_header(response, "Content-Type", type);
+  MHD_add_response_header(response, "Cache-Control", "no-store");
+  MHD_add_response_header(response, "Allow", "GET, HEAD");
+  MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+  MHD_add_response_header(response, "Content-Security-Policy",
+                          "default-src 'none'; style-src 'unsafe-inline'");
+  enum MHD_Result result = MHD_queue_response(connection, status, response);
+  MHD_destroy_response(response);
+  return result;
+}
+
+/* A pooled connection may have died with the last database, so a failure is tried once more. */
+static gboolean store_answers(Store *store, GError **error) {
+  g_autoptr(Db) db = db_new(store);
+  if (db_is_answering(db, NULL))
+    return TRUE;
+  db_release(db);
+  return db_is_answering(db, error);
+}
+
+static enum MHD_Result respond_readiness(struct MHD_Connection *connection, Service *service) {
+  g_autoptr(GError) error = NULL;
+  gboolean is_stopping = g_atomic_int_get(&service->stopping);
+  if (!is_stopping && store_answers(service->store, &error))
+    return respond(connection, MHD_HTTP_OK, PLAIN_TEXT, g_string_new("ready\n"));
+  GString *body = g_string_new(NULL);
+  g_string_printf(body, "not ready: %s\n", is_stopping ? "stopping" : error->message);
+  return respond(connection, MHD_HTTP_SERVICE_UNAVAILABLE, PLAIN_TEXT, body);
+}
+
+static enum MHD_Result route(void *data, struct MHD_Connection *connection, const char *path,
+                             const char *method, const char *version, const char *upload,
+                             size_t *upload_size, void **state) {
+  Service *service = data;
+  if (!text_equal(method, "GET") && !text_equal(method, "HEAD"))
+    return respond(connection, MHD_HTTP_METHOD_NOT_ALLOWED, PLAIN_TEXT,
+                   g_string_new("This port is read-only.\n"));
+  if (text_equal(path, "/healthz"))
+    return respond(connection, MHD_HTTP_OK, PLAIN_TEXT, g_string_new("ok\n"));
+  if (text_equal(path, "/readyz"))
+    return respond_readiness(connection, service);
+  if (text_equal(path, "/metrics"))
+    return respond(connection, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
+                   metrics_page(service->store));
+  if (!text_equal(path, "/"))
+    return respond(connection, MHD_HTTP_NOT_FOUND, PLAIN_TEXT,
+                   g_string_new("Try /, /metrics, /healthz or /readyz.\n"));
+  gboolean complete = FALSE;
+  GString *page = status_page(service->store, &complete);
+  return respond(connection, complete ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
+                 "text/html; charset=utf-8", page);
+}
+
+HttpServer *http_start(Service *service, const char *address, GError **error) {
+  g_autofree char *bound = NULL;
+  int descriptor = listener_bind(address, "--http or http.listen", &bound, error);
+  if (descriptor < 0)
+    return NULL;
+  /* A thread each, so that a slow database cannot delay /healthz. */
+  HttpServer *self =
+      MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
+                       0, NULL, NULL, route, service, MHD_OPTION_LISTEN_SOCKET, descriptor,
+                       MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
+                       MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+  if (self == NULL)
+    return fail_null(error, ERROR_STORE, "cannot serve HTTP on %s", bound);
+  log_announce("serving HTTP at http://%s/", bound);
+  return self;
+}
+
+void http_stop(HttpServer *self) {
+  MHD_stop_daemon(self);
+}

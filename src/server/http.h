@@ -1,0 +1,10 @@
+/* The read-only HTTP port (--http): /, /metrics, /healthz and /readyz. */
+#pragma once
+
+#include "server/connection.h"
+
+typedef struct MHD_Daemon HttpServer;
+
+HttpServer *http_start(Service *service, const char *address, GError **error);
+void http_stop(HttpServer *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpServer, http_stop)

@@ -1,0 +1,120 @@
+#include "server/metrics.h"
+
+#include "base/counters.h"
+#include "base/histogram.h"
+#include "db/lock_store.h"
+#include "lock/expiry.h"
+
+#include <config.h>
+
+typedef struct {
+  Histogram durations;
+  atomic_uint_fast64_t errors;
+} MethodMetrics;
+
+/* The last is for the methods that are not served. */
+static MethodMetrics by_method[METHOD_COUNT + 1];
+
+void metrics_count_call(const Method *method, gint64 microseconds, gboolean failed) {
+  MethodMetrics *metrics = &by_method[method != NULL ? method - methods : METHOD_COUNT];
+  histogram_add(&metrics->durations, microseconds);
+  if (failed)
+    atomic_fetch_add_explicit(&metrics->errors, 1, memory_order_relaxed);
+}
+
+static void declare(GString *page, const char *name, const char *type, const char *help) {
+  g_string_append_printf(page, "# HELP icelatch_%s %s\n# TYPE icelatch_%s %s\n", name, help, name,
+                         type);
+}
+
+static void add_gauge(GString *page, const char *name, const char *help, double value) {
+  declare(page, name, "gauge", help);
+  g_string_append_printf(page, "icelatch_%s %.15g\n", name, value);
+}
+
+static void add_methods(GString *page) {
+  static const char *const families[][3] = {
+      {"calls_total", "counter", "Calls answered, by method."},
+      {"call_errors_total", "counter",
+       "Calls answered with an exception, expected ones too, or not at all."},
+      {"call_duration_seconds", "histogram",
+       "Time to answer, with the time that a lock's reply was held."}};
+  for (guint family = 0; family < G_N_ELEMENTS(families); family++) {
+    declare(page, families[family][0], families[family][1], families[family][2]);
+    for (guint index = 0; index <= METHOD_COUNT; index++) {
+      const MethodMetrics *metrics = &by_method[index];
+      guint64 calls = histogram_count(&metrics->durations);
+      g_autofree char *label = g_strdup_printf(
+          "method=\"%s\"", index < METHOD_COUNT ? methods[index].name : "not_served");
+      if (calls > 0 && family < 2)
+        g_string_append_printf(page, "icelatch_%s{%s} %" G_GUINT64_FORMAT "\n", families[family][0],
+                               label, family == 0 ? calls : metrics->errors);
+      else if (calls > 0)
+        histogram_print(&metrics->durations, page, "icelatch_call_duration_seconds", label);
+    }
+  }
+}
+
+static void add_counters(GString *page) {
+  static const char *const counters[COUNTER_COUNT][2] = {
+      [COUNTER_COMMITS] = {"commits_total", "Pointers moved by an alter."},
+      [COUNTER_CONFLICTS] = {"conflicts_total", "Alters refused by the pointer check."},
+      [COUNTER_CONFLICTS_ACCEPTED] = {"conflicts_accepted_total",
+                                      "Stale alters accepted under iceberg.guard=warn."},
+      [COUNTER_RESENDS] = {"resends_total", "Creates and alters recognised as resent."},
+      [COUNTER_OUTSIDE_MOVES] = {"outside_moves_total",
+                                 "Pointers found to have moved without icelatch."},
+      [COUNTER_LOCKS_EXPIRED] = {"locks_expired_total", "Silent locks removed by this node."},
+      [COUNTER_LOCKS_FORCED] = {"locks_forced_total",
+                                "Locks removed by an operator through this node."},
+      [COUNTER_STORE_ERRORS] = {"store_errors_total",
+                                "Calls that failed because the database did."},
+      [COUNTER_STATEMENTS] = {"sql_statements_total", "Statements sent to the database."}};
+  for (guint counter = 0; counter < COUNTER_COUNT; counter++) {
+    declare(page, counters[counter][0], "counter", counters[counter][1]);
+    g_string_append_printf(page, "icelatch_%s %" G_GUINT64_FORMAT "\n", counters[counter][0],
+                           counter_value(counter));
+  }
+}
+
+/* Of the whole database, so every node reports the same. Absent while the database is down. */
+static void add_locks(GString *page, Store *store) {
+  g_autoptr(Db) db = db_new(store);
+  g_autoptr(LockRows) locks = lock_store_list(db, NULL, NULL, NULL, NULL);
+  add_gauge(page, "store_up", "Whether the database answers.", locks != NULL);
+  if (locks == NULL)
+    return;
+  guint held = 0;
+  guint waiting = 0;
+  gint64 longest_wait = 0;
+  for (const LockRow *lock = locks->rows; lock < locks->rows + locks->count;
+       lock += lock_row_count(locks, lock)) {
+    held += lock->acquired;
+    waiting += !lock->acquired;
+    if (!lock->acquired && lock->requested_at > 0)
+      longest_wait = MAX(longest_wait, locks->now - lock->requested_at);
+  }
+  add_gauge(page, "locks_held", "Locks held, on all nodes.", held);
+  add_gauge(page, "locks_waiting", "Locks waited for, on all nodes.", waiting);
+  add_gauge(page, "longest_commit_wait_seconds",
+            "How long the oldest waiting commit lock has waited.", (double)longest_wait / 1000);
+}
+
+GString *metrics_page(Store *store) {
+  GString *page = g_string_new(NULL);
+  PoolState pool = store_pool_state(store);
+  declare(page, "build_info", "gauge", "The version, as a label.");
+  g_string_append(page, "icelatch_build_info{version=\"" PACKAGE_VERSION "\"} 1\n");
+  add_methods(page);
+  add_counters(page);
+  declare(page, "lock_wait_seconds", "histogram",
+          "Time that a lock or check_lock call spent waiting.");
+  histogram_print(&lock_wait_times, page, "icelatch_lock_wait_seconds", NULL);
+  add_gauge(page, "pool_open_connections", "Connections to the database.", pool.open);
+  add_gauge(page, "pool_busy_connections", "Connections to the database that are in use.",
+            pool.in_use);
+  add_gauge(page, "pool_waiting_calls", "Calls that wait for a connection to the database.",
+            pool.waiting);
+  add_locks(page, store);
+  return page;
+}
