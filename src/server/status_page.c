@@ -6,15 +6,15 @@
 
 #include <config.h>
 
-enum { MOST_BLOCKED = 50, MOST_HELD = 15, MOST_RECORDS = 10 };
+enum { MOST_BLOCKED = 20, MOST_HELD = 15, MOST_RECORDS = 10 };
 
 static const char head[] =
     "<!doctype html><html lang=en><meta charset=utf-8><meta http-equiv=refresh content=5>"
     "<meta name=viewport content='width=device-width,initial-scale=1'><title>icelatch</title><style>"
-    ":root{color-scheme:light dark}body{font:15px/1.4 system-ui,sans-serif;max-width:76em;margin:1.5em auto;padding:0 1em}"
-    "h1{font-size:1.3em;margin:0}h2{font-size:1.05em;margin:1.6em 0 .3em}small,th,.none{color:#777;font-weight:400}"
+    ":root{color-scheme:light dark}body{font:14px/1.35 system-ui,sans-serif;max-width:100em;margin:1em auto;padding:0 1em}"
+    "h1{font-size:1.3em;margin:0}h2{font-size:1.05em;margin:1.3em 0 .2em}small,th,.none{color:#777;font-weight:400}"
     "table{border-collapse:collapse;width:100%}th,td{text-align:left;padding:.25em 1em .25em 0;"
-    "border-bottom:1px solid #8883;vertical-align:top;overflow-wrap:anywhere}th{font-size:.85em;white-space:nowrap}"
+    "border-bottom:1px solid #8883;vertical-align:top;max-width:32em;overflow-wrap:break-word}th{font-size:.85em;white-space:nowrap}"
     "td:first-child{font-weight:600}.none{margin:.3em 0}"
     ".state{font-size:1.2em;padding:.6em .8em;border-left:6px solid #2a7;background:#2a72}"
     ".bad{border-color:#d43;background:#d432}</style><h1>icelatch <small>" PACKAGE_VERSION
@@ -90,6 +90,7 @@ typedef struct {
   const HmsLockInfo *first_waiter;
   const HmsLockInfo *blocker;
   guint waiters;
+  gint64 last_waiter;
 } Blockage;
 
 static void add_blockage(GString *page, gconstpointer item) {
@@ -133,14 +134,28 @@ static GPtrArray *find_blockages(const GPtrArray *locks) {
     g_autofree char *table = g_strjoin(".", lock->database, lock->table, NULL);
     Blockage *blockage = g_hash_table_lookup(by_table, table);
     if (blockage == NULL) {
-      blockage = g_memdup2(&(Blockage){lock, g_hash_table_lookup(by_id, lock->blocked_by->data), 0},
-                           sizeof *blockage);
+      blockage = g_new0(Blockage, 1);
+      blockage->first_waiter = lock;
+      blockage->blocker = g_hash_table_lookup(by_id, lock->blocked_by->data);
       g_ptr_array_add(blockages, blockage);
       g_hash_table_insert(by_table, g_steal_pointer(&table), blockage);
     }
-    blockage->waiters++;
+    blockage->waiters += lock->id != blockage->last_waiter;
+    blockage->last_waiter = lock->id;
   }
   return blockages;
+}
+
+/* A lock on several tables or partitions is listed once for each, in a row. */
+static guint count_locks(const GPtrArray *locks, gboolean acquired) {
+  guint count = 0;
+  gint64 last_id = 0;
+  for (guint index = 0; index < locks->len; index++) {
+    const HmsLockInfo *lock = locks->pdata[index];
+    count += lock->id != last_id && lock->acquired == acquired;
+    last_id = lock->id;
+  }
+  return count;
 }
 
 #define HOLDER_HEADINGS "Lock<th>Holder<th>Agent<th>Held for<th>Silent for<th>Expires in"
@@ -162,13 +177,14 @@ static gboolean add_body(GString *page, Db *db, GError **error) {
     if (((HmsLockInfo *)locks->pdata[index])->acquired)
       g_ptr_array_add(held, locks->pdata[index]);
   if (blockages->len == 0) {
-    g_string_append_printf(page, "<p class=state>No table is blocked. <small>%u held.</small>",
-                           held->len);
+    g_string_append_printf(page,
+                           "<p class=state>No table is blocked. <small>Locks: %u held.</small>",
+                           count_locks(locks, TRUE));
   } else {
     g_string_append_printf(
-        page, "<p class='state bad'>%u %s blocked. <small>%u held, %u waiting.</small>",
-        blockages->len, blockages->len == 1 ? "table is" : "tables are", held->len,
-        locks->len - held->len);
+        page, "<p class='state bad'>%u %s blocked. <small>Locks: %u held, %u waiting.</small>",
+        blockages->len, blockages->len == 1 ? "table is" : "tables are", count_locks(locks, TRUE),
+        count_locks(locks, FALSE));
     add_section(page,
                 (Section){"Blocked tables", "Table<th>Waiting<th>Longest wait<th>" HOLDER_HEADINGS,
                           add_blockage, MOST_BLOCKED},
