@@ -1,6 +1,7 @@
 /* `icelatch table show`, `history` and `repoint`. */
 #include "cli/commands.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/admin_client.h"
 #include "cli/display.h"
@@ -110,11 +111,13 @@ gboolean command_table_history(char **arguments, GError **error) {
   const GOptionEntry entries[] = {
       {"limit", 0, 0, G_OPTION_ARG_INT, &query->limit, "The most to list (default 100)", "COUNT"},
       {0}};
-  HMS_MARK(query, limit);
+  HMS_SET(query, limit, 100);
+  if (!parse_query(&usage, entries, arguments, query, error))
+    return FALSE;
+  if (query->limit < 1)
+    return fail(error, ERROR_USAGE, "give a --limit of 1 or more");
   g_autoptr(HmsTableHistory) history =
-      parse_query(&usage, entries, arguments, query, error)
-          ? admin_call("icelatch_history", query, HMS_TYPE_TABLE_HISTORY, error)
-          : NULL;
+      admin_call("icelatch_history", query, HMS_TYPE_TABLE_HISTORY, error);
   if (history == NULL || !admin_wants_json())
     return history != NULL && print_history(history);
   return print_json(json_pack("{s:o, s:o}", "changes", json_list(history->changes, change_as_json),

@@ -112,6 +112,11 @@ static LockRows *read_targets(Db *db, const HmsForceUnlockRequest *request, GErr
   g_autoptr(LockRows) locks = request->__isset_id
                                   ? lock_store_read(db, request->id, error)
                                   : lock_store_list(db, name->database, name->object, NULL, error);
+  if (locks != NULL && locks->count == 0 && !request->__isset_id)
+    return fail_null(
+        error, ERROR_NO_SUCH_LOCK,
+        "%s.%s has no lock of its own. If `icelatch locks` lists one on its whole database, remove that by its id",
+        name->database, name->object);
   if (locks != NULL && locks->count == 0)
     return fail_null(
         error, ERROR_NO_SUCH_LOCK,
