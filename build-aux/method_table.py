@@ -15,7 +15,7 @@ def snake_case(name: str) -> str:
 
 
 def error_code(exception: str) -> str:
-    """MetaException is the one that stands for any error, and so is the admin service's only one."""
+    """AdminException stands for any error, as MetaException does."""
     name = exception.split(".")[-1].replace("Exception", "").replace("Admin", "Meta")
     return "ERROR_" + snake_case(name).upper()
 

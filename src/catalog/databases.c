@@ -156,7 +156,9 @@ gboolean database_drop(const Change *change, const Name *name, gboolean delete_d
       !database_store_delete(db, stored->id, error) ||
       !event_database(change, stored->database, NULL, error) || !db_commit(db, error))
     return FALSE;
-  g_ptr_array_add(folders, g_strdup(stored->database->locationUri));
+  /* A catalog's default database is at its root, around all its other databases. */
+  if (!text_equal(name->database, DEFAULT_DATABASE))
+    g_ptr_array_add(folders, g_strdup(stored->database->locationUri));
   g_ptr_array_add(folders, g_strdup(stored->database->managedLocationUri));
   for (guint index = 0; delete_data && index < folders->len; index++)
     warehouse_delete(folders->pdata[index], FALSE);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/events.h"
 #include "catalog/file_statistics.h"
+#include "catalog/shared_folders.h"
 #include "db/table_store.h"
 #include "warehouse/location.h"
 #include "wire/protocol.h"
@@ -36,7 +37,7 @@ static GPtrArray *load_named(Db *db, const Record *table, const GPtrArray *names
   g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint index = 0; names != NULL && index < names->len; index++)
     g_hash_table_add(distinct, names->pdata[index]);
-  if (records != NULL && !if_exists && records->len < g_hash_table_size(distinct))
+  if (records != NULL && names != NULL && !if_exists && records->len < g_hash_table_size(distinct))
     return fail_null(error, ERROR_NO_SUCH_OBJECT, "%s of %s.%s does not exist",
                      names->len == 1 ? (char *)names->pdata[0] : "One of the partitions",
                      table->table->dbName, table->table->tableName);
@@ -95,6 +96,13 @@ static gboolean reset_partitions(const Change *change, const Record *table, cons
     Record *stored = records->pdata[index];
     g_autoptr(HmsPartition) emptied = wire_copy(stored->partition);
     file_statistics_reset(emptied->parameters);
+    if (stored->descriptor != NULL &&
+        location_is_within(table->descriptor->location, stored->descriptor->location) &&
+        (names != NULL ||
+         !location_equal(table->descriptor->location, stored->descriptor->location)))
+      return fail(error, ERROR_META,
+                  "Cannot truncate a partition at %s, which holds its whole table",
+                  stored->descriptor->location);
     if (stored->descriptor != NULL)
       g_ptr_array_add(folders, g_strdup(stored->descriptor->location));
     if (!partition_store_update(change->db, table, stored, emptied, error) ||
@@ -113,6 +121,11 @@ static gboolean empty_folders(const Change *change, const Record *table, const G
     if (!warehouse_reaches(folders->pdata[index]))
       return fail(error, ERROR_FORWARD, "icelatch cannot reach the files under %s",
                   text_or(folders->pdata[index], "no location"));
+  for (guint index = 0; index < folders->len; index++)
+    if (!warehouse_check_expendable(folders->pdata[index], error))
+      return FALSE;
+  if (!table_check_folder_unshared(change->db, table, error))
+    return FALSE;
   for (guint index = 0; index < folders->len; index++)
     if (!warehouse_empty(folders->pdata[index], table_skips_trash(table->table, change->context),
                          error))

@@ -10,6 +10,7 @@
 #include "catalog/events.h"
 #include "catalog/file_statistics.h"
 #include "catalog/partition_rules.h"
+#include "catalog/shared_folders.h"
 #include "db/database_store.h"
 #include "db/descriptor_store.h"
 #include "db/partition_store.h"
@@ -87,7 +88,8 @@ static gboolean move_folder(Alteration *self, const HmsDatabase *new_database, F
   g_autofree char *to = database_table_location(new_database, self->new_name->object, FALSE);
   HMS_SET_TEXT(self->wanted->sd, location, to);
   return location_equal(from, to) ||
-         (partition_store_relocate(db, self->stored->id, from, to, error) &&
+         (table_check_folder_unshared(db, self->stored, error) &&
+          partition_store_relocate(db, self->stored->id, from, to, error) &&
           file_changes_move(files, from, to, error));
 }
 

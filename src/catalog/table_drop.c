@@ -1,7 +1,9 @@
 #include "catalog/tables.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "catalog/events.h"
+#include "catalog/shared_folders.h"
 #include "catalog/table_rules.h"
 #include "db/history_store.h"
 #include "db/materialization_store.h"
@@ -15,7 +17,8 @@ static gboolean gather_folders(Db *db, const Record *stored, GPtrArray *folders,
   const char *own = stored->descriptor->location;
   g_autoptr(GPtrArray) partitions = partition_store_locations(db, stored->id, error);
   for (guint index = 0; partitions != NULL && index < partitions->len; index++)
-    if (!location_is_within(partitions->pdata[index], own))
+    if (!location_is_within(partitions->pdata[index], own) &&
+        !location_is_within(own, partitions->pdata[index]))
       g_ptr_array_add(folders, g_strdup(partitions->pdata[index]));
   g_ptr_array_add(folders, g_strdup(own));
   return partitions != NULL;
@@ -44,11 +47,24 @@ static gboolean check_unused(Db *db, const Name *name, gint64 id, GError **error
                (char *)views->pdata[0]));
 }
 
+static gboolean spare_shared_folder(Db *db, const Record *stored, gboolean *delete_data,
+                                    GError **error) {
+  if (!*delete_data || !table_owns_its_files(stored->table) ||
+      table_check_folder_unshared(db, stored, error))
+    return TRUE;
+  if (error_is(*error, ERROR_INVALID_OPERATION))
+    log_warning("the files under %s were left: %s", stored->descriptor->location,
+                (*error)->message);
+  *delete_data = FALSE;
+  return error_forgive(error, ERROR_INVALID_OPERATION);
+}
+
 gboolean table_drop(const Change *change, const Name *name, gboolean delete_data, GError **error) {
   Db *db = change->db;
   g_autoptr(Record) stored = db_begin(db, error) ? table_store_lock(db, name, NULL, error) : NULL;
   g_autoptr(GPtrArray) folders = text_list_new();
   if (stored == NULL || !check_unused(db, name, stored->id, error) ||
+      !spare_shared_folder(db, stored, &delete_data, error) ||
       !remove_rows(change, stored, folders, error) || !db_commit(db, error))
     return FALSE;
   for (guint index = 0; delete_data && index < folders->len; index++)

@@ -9,6 +9,8 @@ typedef struct {
   DbConnection base;
   sqlite3 *handle;
   gboolean is_writer;
+  /* As in MySQL, every row of a statement sees one time. */
+  gint64 statement_time;
 } Connection;
 
 /* SQLite makes a second writer sleep and poll. Queueing here hands over at once. */
@@ -63,7 +65,7 @@ static char *describe(const char *url, GError **error) {
 }
 
 static void now_in_milliseconds(sqlite3_context *context, int count, sqlite3_value **arguments) {
-  sqlite3_result_int64(context, g_get_real_time() / 1000);
+  sqlite3_result_int64(context, ((Connection *)sqlite3_user_data(context))->statement_time);
 }
 
 static void close_connection(DbConnection *connection) {
@@ -75,7 +77,7 @@ static void close_connection(DbConnection *connection) {
 
 static gboolean configure(Connection *self, gboolean may_create, GError **error) {
   sqlite3_busy_timeout(self->handle, (int)MIN(settings()->store_timeout, G_MAXINT));
-  sqlite3_create_function(self->handle, "NOW_MS", 0, SQLITE_UTF8, NULL, now_in_milliseconds, NULL,
+  sqlite3_create_function(self->handle, "NOW_MS", 0, SQLITE_UTF8, self, now_in_milliseconds, NULL,
                           NULL);
   return (!may_create || run(self, "PRAGMA journal_mode = WAL", error)) &&
          run(self,
@@ -158,6 +160,7 @@ static gboolean execute(DbConnection *connection, gpointer statement, DbValues v
   gboolean writes_alone = !self->is_writer && !sqlite3_stmt_readonly(statement);
   if (writes_alone && !become_writer(self, error))
     return FALSE;
+  self->statement_time = g_get_real_time() / 1000;
   g_autoptr(DbRows) result = db_rows_new(sqlite3_column_count(statement));
   gboolean done = step_all(statement, values, result) || report(self, error);
   *matched = sqlite3_changes(self->handle);

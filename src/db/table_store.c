@@ -146,6 +146,14 @@ gboolean table_store_glance(Db *db, const Name *name, TableGlance *glance, GErro
   return rows != NULL;
 }
 
+DbRows *table_store_other_pointers(Db *db, const Record *table, GError **error) {
+  return db_query(db, error,
+                  "SELECT TBLS.TBL_NAME, p.PARAM_VALUE FROM TBLS STRAIGHT_JOIN TABLE_PARAMS p"
+                  " ON p.TBL_ID = TBLS.TBL_ID AND p.PARAM_KEY = 'metadata_location'"
+                  " WHERE TBLS.DB_ID = ? AND TBLS.TBL_ID <> ?",
+                  table->parent_id, table->id);
+}
+
 void table_glance_clear(TableGlance *self) {
   g_free(self->type);
   g_free(self->format);

@@ -27,6 +27,9 @@ gboolean table_store_glance(Db *db, const Name *name, TableGlance *glance, GErro
 void table_glance_clear(TableGlance *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableGlance, table_glance_clear)
 
+/* Rows of a name and a pointer, for the other tables of its database that have one. */
+DbRows *table_store_other_pointers(Db *db, const Record *table, GError **error);
+
 gboolean table_store_insert(Db *db, gint64 database_id, const HmsTable *table, gint64 *id,
                             GError **error);
 

@@ -13,6 +13,7 @@ enum {
   LONGEST_HOLD_FOR_ICEBERG = 250,
   /* A sign of life newer than this is not written again. */
   HEARTBEAT_GRAIN = 20,
+  PAUSE_AFTER_SPARING = 250,
 };
 
 /* What one look at the queue found. */
@@ -62,7 +63,8 @@ static gboolean enqueue(Db *db, LockRows *lock, Progress *progress, GError **err
     return FALSE;
   *progress = progress_from(lock_standing(&policy, lock->rows, lock->count, queue), now);
   for (LockRow *row = lock->rows; row < lock->rows + lock->count; row++) {
-    const LockRow *blocker = lock_nearest_blocker(policy.rules, row, queue);
+    const LockRow *blocker =
+        progress->blocker != 0 ? lock_nearest_blocker(policy.rules, row, queue) : NULL;
     row->acquired = progress->blocker == 0;
     row->heartbeat = now;
     row->blocker_id = blocker != NULL ? blocker->id : 0;
@@ -85,7 +87,7 @@ static gboolean note_standing(Db *db, const LockRow *own, gboolean is_free, gint
 
 static gboolean look(Db *db, const LockRows *lock, Progress *progress, GError **error) {
   const LockPolicy policy = lock_policy(db);
-  for (;;) {
+  for (gint64 last_overdue = 0;;) {
     g_autoptr(LockRows) queue = lock_store_read_queue(db, lock, error);
     if (queue == NULL)
       return FALSE;
@@ -94,9 +96,13 @@ static gboolean look(Db *db, const LockRows *lock, Progress *progress, GError **
       return fail_no_such_lock(lock->rows[0].id, error);
     LockStanding standing = own->acquired ? (LockStanding){.expiry = G_MAXINT64}
                                           : lock_standing(&policy, lock->rows, lock->count, queue);
+    /* It was spared for a newer sign of life in a row that this queue does not include. */
+    if (standing.expiry <= queue->now && standing.first_to_expire->id == last_overdue)
+      standing.expiry = queue->now + PAUSE_AFTER_SPARING;
     *progress = progress_from(standing, queue->now);
     if (standing.expiry > queue->now)
       return note_standing(db, own, standing.blocker == 0, queue->now, error);
+    last_overdue = standing.first_to_expire->id;
     if (!lock_expire(db, standing.first_to_expire, queue->now, error))
       return FALSE;
   }

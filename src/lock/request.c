@@ -7,6 +7,9 @@
 #include "iceberg/guard.h"
 #include "lock/expiry.h"
 
+/* Each is compared with every earlier row, while all other lock requests wait. */
+enum { MOST_COMPONENTS = 10000 };
+
 static const LockType stored_types[] = {[HMS_LOCK_TYPE_SHARED_READ] = LOCK_SHARED_READ,
                                         [HMS_LOCK_TYPE_SHARED_WRITE] = LOCK_SHARED_WRITE,
                                         [HMS_LOCK_TYPE_EXCLUSIVE] = LOCK_EXCLUSIVE,
@@ -78,6 +81,10 @@ LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, GStringChunk 
                             GError **error) {
   if (request->component->len == 0)
     return fail_null(error, ERROR_META, "A lock request needs at least one component");
+  if (request->component->len > MOST_COMPONENTS)
+    return fail_null(error, ERROR_LIMIT,
+                     "A lock may have at most %d components; lock the whole table instead",
+                     MOST_COMPONENTS);
   const LockRow holder = {.user = keep_label(db, texts, "HIVE_LOCKS.HL_USER", request->user),
                           .host = keep_label(db, texts, "HIVE_LOCKS.HL_HOST", request->hostname),
                           .agent = keep_label(db, texts, "HIVE_LOCKS.HL_AGENT_INFO",

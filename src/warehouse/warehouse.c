@@ -43,8 +43,7 @@ gboolean warehouse_list(const char *folder, FileVisitor visit, gpointer data, GE
          place.storage->list(place.location, visit, data, error);
 }
 
-/* A table may be given any location, the warehouse's own among them. */
-static gboolean check_expendable(const char *location, GError **error) {
+gboolean warehouse_check_expendable(const char *location, GError **error) {
   return !(location_is_within(settings()->warehouse_root, location) ||
            location_is_within(settings()->warehouse_external_root, location) ||
            location_is_root(location)) ||
@@ -55,7 +54,7 @@ void warehouse_delete(const char *location, gboolean purge) {
   g_auto(Place) place = {0};
   g_autoptr(GError) error = NULL;
   if (!text_is_empty(location) &&
-      !(find_place(location, &place, &error) && check_expendable(location, &error) &&
+      !(find_place(location, &place, &error) && warehouse_check_expendable(location, &error) &&
         place.storage->delete (place.location, purge, &error)))
     log_warning("the files under %s were left: %s", location, error->message);
 }
@@ -70,7 +69,7 @@ void warehouse_delete_empty_parents(const char *location, const char *boundary) 
 
 gboolean warehouse_empty(const char *folder, gboolean purge, GError **error) {
   g_auto(Place) place = {0};
-  return find_place(folder, &place, error) && check_expendable(folder, error) &&
+  return find_place(folder, &place, error) && warehouse_check_expendable(folder, error) &&
          place.storage->delete (place.location, purge, error) &&
          place.storage->make_folder(place.location, error);
 }
@@ -164,7 +163,7 @@ static gboolean move(FileChanges *self, const char *from, const char *to, GError
   g_auto(Place) target = {0};
   FileStatus status;
   if (!find_place(from, &source, error) || !find_place(to, &target, error) ||
-      !check_expendable(from, error))
+      !warehouse_check_expendable(from, error))
     return FALSE;
   if (!location_same_storage(source.location, target.location))
     return fail(error, ERROR_META, "they are on different file systems");

@@ -19,6 +19,9 @@ gboolean warehouse_reaches(const char *location);
 gboolean warehouse_status(const char *location, FileStatus *status, GError **error);
 gboolean warehouse_list(const char *folder, FileVisitor visit, gpointer data, GError **error);
 
+/* A table may be given any location. This fails for one that holds a whole warehouse. */
+gboolean warehouse_check_expendable(const char *location, GError **error);
+
 /* For after a drop has committed, so a failure is only logged. */
 void warehouse_delete(const char *location, gboolean purge);
 

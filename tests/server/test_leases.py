@@ -1,6 +1,7 @@
 """When a silent lock is removed. The shared nodes lease for 10 minutes and time out at 60."""
 
 import pytest
+from thrift.Thrift import TApplicationException
 
 from metastore import ttypes
 from metastore.ttypes import DataOperationType, LockState, LockType
@@ -201,3 +202,20 @@ def test_locks_and_their_leases_outlive_a_killed_node(idle_store, start_node, co
     waiter = client.enqueue(lock_on(db))
     silence(idle_store, holder, PAST_LEASE)
     assert client.poll(waiter) == LockState.ACQUIRED
+
+
+def test_a_lock_lives_while_any_of_its_rows_does(client, store, db, iceberg):
+    client.create_table(iceberg_table(db, "u"))
+    holder = client.acquire(lock_of(component(db, "t"), component(db, "u")))
+    aging = (
+        "UPDATE HIVE_LOCKS SET HL_LAST_HEARTBEAT = 1 WHERE HL_LOCK_EXT_ID = ? AND HL_TABLE = 't'"
+    )
+    store.sql(aging, holder)
+    waiter = client.enqueue(lock_on(db))
+    assert client.lock_ids(db) == [holder, waiter]
+
+
+def test_a_request_has_a_limit_on_its_components(client, db):
+    request = lock_of(*(component(db, "t", f"p={n}") for n in range(10001)))
+    assert "at most 10000" in refusal(TApplicationException, client.lock, request)
+    assert client.lock_ids(db) == []

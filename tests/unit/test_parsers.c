@@ -155,7 +155,7 @@ static void test_store_urls(void) {
 }
 
 static void test_printable(void) {
-  assert_taken(text_printable("a\nb\x1b[0m\xff 表\xe2\x80\xae"), "a\\nb\\x1b[0m\\xff 表\\u202e");
+  assert_taken(text_printable("a\nb\x1b[0m\xff 表\xe2\x80\x8b"), "a\\nb\\x1b[0m\\xff 表\\u200b");
 }
 
 int main(int count, char **arguments) {
