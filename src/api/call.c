@@ -10,8 +10,10 @@ const Name *call_name(Call *call, const char *catalog, const char *database, con
 }
 
 const Change *call_change(Call *call, const HmsEnvironmentContext *context) {
-  call->change = (Change){
-      call->db, {call->session->peer, call->session->user}, hms_context_properties(context)};
+  call->change = (Change){call->db,
+                          {call->session->peer, call->session->user},
+                          hms_context_properties(context),
+                          call->ahead};
   return &call->change;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   Session *session;
   Db *db;
+  WorkAhead *ahead;
   /* The reply so far. */
   GString *output;
   /* The field that a result goes in: 0, or 1 inside a wrapper. */

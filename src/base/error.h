@@ -30,6 +30,15 @@ typedef enum {
   ERROR_RETRY,
   /* COMMIT was sent and not answered. No reply would be truthful. */
   ERROR_OUTCOME_UNKNOWN,
+  /* File work was done outside the transaction, so the call must run again to finish. */
+  ERROR_AGAIN,
+  /* A location is outside the roots, or on storage that has no endpoint. */
+  ERROR_OUT_OF_REACH,
+  /* The storage failed, refused or was too slow. */
+  ERROR_STORAGE,
+  ERROR_FILE_MISSING,
+  /* A file is cut off, or is not what it should be. */
+  ERROR_DAMAGED,
   /* The call is for a stock server to answer. */
   ERROR_FORWARD,
   /* The peer broke the protocol, or went away. */

@@ -7,6 +7,7 @@ typedef enum { GUARD_ENFORCE, GUARD_WARN } GuardMode;
 
 typedef enum { TLS_OFF, TLS_PREFERRED, TLS_REQUIRED, TLS_VERIFY_CA, TLS_VERIFY_IDENTITY } TlsMode;
 
+typedef enum { CHOICE_AUTO, CHOICE_TRUE, CHOICE_FALSE } AutomaticChoice;
 typedef enum { LOG_AS_TEXT, LOG_AS_JSON } LogFormat;
 
 /* Durations are milliseconds, with 0 for "off". Sizes are bytes. Unset text is NULL. */
@@ -36,12 +37,31 @@ typedef struct {
 
   char *warehouse_root;
   char *warehouse_external_root;
+  char *warehouse_other_roots;
+  gint64 warehouse_timeout;
+  char *warehouse_tls_ca;
+
+  char *s3_endpoint;
+  char *s3_region;
+  gint64 s3_path_style;
+  char *s3_access_key;
+  char *s3_secret_key;
+  char *s3_session_token;
+  char *s3_profile;
+  gint64 s3_largest_copy;
+
+  char *hdfs_endpoints;
+  char *hdfs_data_nodes;
+  char *hdfs_user;
+  gint64 hdfs_trash;
 
   gint64 commit_lease;
   gint64 lock_timeout;
   gint64 lock_hold;
 
   gint64 guard;
+  gint64 verifies;
+  gint64 check_threads;
   gint64 history_max_age;
   gint64 history_max_count;
 

@@ -149,13 +149,29 @@ static gboolean check_unguarded(Alteration *self, const GuardFacts *facts, GErro
   return TRUE;
 }
 
+void alteration_verify(Alteration *self) {
+  GHashTable *context = self->change->context;
+  const char *expected = text_equal(text_map_get(context, EXPECTED_KEY), POINTER_KEY)
+                             ? text_map_get(context, EXPECTED_VALUE)
+                             : NULL;
+  self->verification =
+      verification_run(table_parameter(self->wanted, POINTER_KEY),
+                       text_or(expected, table_parameter(self->wanted, PREVIOUS_POINTER_KEY)));
+}
+
+static gboolean judge_new_file(const Alteration *self, GError **error) {
+  return self->history_kind == NULL || text_equal(self->history_kind, "rollback") ||
+         verification_judge(self->verification, self->name->text,
+                            text_equal(self->history_kind, "commit"), error);
+}
+
 gboolean alteration_check_pointer(Alteration *self, GError **error) {
   GuardFacts facts = gather_facts(self);
   if (!table_is_guarded(self->stored->table))
-    return check_unguarded(self, &facts, error);
+    return check_unguarded(self, &facts, error) && judge_new_file(self, error);
   return notice_outside_move(self, facts.stored, error) &&
          (!guard_needs_history(&facts) || consult_history(self, &facts, error)) &&
-         carry_out(self, &facts, error);
+         carry_out(self, &facts, error) && judge_new_file(self, error);
 }
 
 gboolean alteration_record(const Alteration *self, GError **error) {

@@ -3,6 +3,7 @@
 
 #include "catalog/tables.h"
 #include "db/table_store.h"
+#include "iceberg/verify.h"
 
 typedef struct {
   const Change *change;
@@ -10,6 +11,7 @@ typedef struct {
   const Name *new_name;
   gboolean renames;
   char *digest;
+  Verification *verification;
   Record *stored;
   /* What will be written. The pointer check may amend or replace it. */
   HmsTable *wanted;
@@ -18,6 +20,9 @@ typedef struct {
   gboolean is_resend;
   const char *history_kind;
 } Alteration;
+
+/* Looks at the new pointer's file. It comes before the transaction. */
+void alteration_verify(Alteration *self);
 
 /* Runs the pointer check, or for other rows Hive's conditional alter. Fails to refuse. */
 gboolean alteration_check_pointer(Alteration *self, GError **error);

@@ -89,7 +89,10 @@ gboolean database_create(const Change *change, HmsDatabase *database, GError **e
   if (!prepare_new(db, database, name, error) || !check_name_is_free(db, name, error))
     return FALSE;
   db_release(db);
-  if (!file_changes_make_folder(files, database->locationUri, NULL, error) ||
+  /* The server must be able to start while its storage is down. */
+  gboolean can_wait =
+      !text_equal(name->database, DEFAULT_DATABASE) || !warehouse_is_remote(database->locationUri);
+  if ((can_wait && !file_changes_make_folder(files, database->locationUri, NULL, error)) ||
       (!text_is_empty(database->managedLocationUri) &&
        !file_changes_make_folder(files, database->managedLocationUri, NULL, error)))
     return FALSE;

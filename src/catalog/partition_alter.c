@@ -9,15 +9,6 @@
 #include "warehouse/location.h"
 #include "wire/protocol.h"
 
-static void refresh_file_statistics(const Change *change, const Record *table, const Record *stored,
-                                    HmsPartition *wanted) {
-  if (!table_is_view(table->table) &&
-      !file_statistics_are_declined(wanted->parameters, change->context) &&
-      !file_statistics_are_equal(stored->parameters, wanted->parameters))
-    file_statistics_apply(file_statistics_measure(change->db, wanted->sd->location),
-                          wanted->parameters, change->context);
-}
-
 static gboolean write_rows(Db *db, const Record *table, Record *stored, HmsPartition *wanted,
                            GError **error) {
   gboolean has_storage = stored->descriptor != NULL && wanted->sd != NULL;
@@ -49,47 +40,87 @@ static GHashTable *prepare_all(const Record *table, const GPtrArray *partitions,
   return g_steal_pointer(&by_name);
 }
 
-static HmsPartition *wanted_for(GHashTable *by_name, const Record *table, const Record *stored) {
-  g_autofree char *name = partition_name_of(table->table, stored->partition->values);
-  return g_hash_table_lookup(by_name, name);
+/* An alter of some partitions, as far as it has been read. */
+typedef struct {
+  Record *table;
+  GPtrArray *names;
+  GHashTable *by_name;
+  GPtrArray *records;
+} Batch;
+
+static void batch_clear(Batch *self) {
+  g_clear_pointer(&self->table, record_free);
+  g_clear_pointer(&self->names, g_ptr_array_unref);
+  g_clear_pointer(&self->by_name, g_hash_table_unref);
+  g_clear_pointer(&self->records, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
+
+static HmsPartition *wanted_at(const Batch *self, guint index) {
+  const Record *stored = self->records->pdata[index];
+  g_autofree char *name = partition_name_of(self->table->table, stored->partition->values);
+  return g_hash_table_lookup(self->by_name, name);
 }
 
-static gboolean alter_all(const Change *change, const Record *table, const GPtrArray *partitions,
-                          GError **error) {
-  g_autoptr(GPtrArray) names = text_list_new();
-  g_autoptr(GHashTable) by_name = prepare_all(table, partitions, names, error);
-  g_autoptr(GPtrArray) records =
-      by_name != NULL
-          ? partitions_load(change->db, table, &(PartitionSearch){.names = names}, error)
+static gboolean begin_batch(Batch *self, Db *db, const Name *name, const GPtrArray *partitions,
+                            GError **error) {
+  batch_clear(self);
+  self->names = text_list_new();
+  self->table = partitions_begin_change(db, name, error);
+  self->by_name =
+      self->table != NULL ? prepare_all(self->table, partitions, self->names, error) : NULL;
+  self->records =
+      self->by_name != NULL
+          ? partitions_load(db, self->table, &(PartitionSearch){.names = self->names}, error)
           : NULL;
-  if (records == NULL)
+  if (self->records == NULL)
     return FALSE;
-  gboolean done = records->len == g_hash_table_size(by_name);
-  for (guint index = 0; done && index < records->len; index++)
-    done = wanted_for(by_name, table, records->pdata[index]) != NULL;
-  if (!done)
-    return fail(error, ERROR_INVALID_OPERATION,
-                "alter is not possible: a partition of %s does not exist", table->table->tableName);
-  for (guint index = 0; done && index < records->len; index++) {
-    Record *stored = records->pdata[index];
-    HmsPartition *wanted = wanted_for(by_name, table, stored);
-    keep_location_if_absent(stored, wanted);
-    refresh_file_statistics(change, table, stored, wanted);
-    done = write_rows(change->db, table, stored, wanted, error);
+  gboolean all_exist = self->records->len == g_hash_table_size(self->by_name);
+  for (guint index = 0; all_exist && index < self->records->len; index++)
+    all_exist = wanted_at(self, index) != NULL;
+  for (guint index = 0; all_exist && index < self->records->len; index++)
+    keep_location_if_absent(self->records->pdata[index], wanted_at(self, index));
+  return all_exist || fail(error, ERROR_INVALID_OPERATION,
+                           "alter is not possible: a partition of %s does not exist",
+                           self->table->table->tableName);
+}
+
+/* Storage that may be slow is not waited for inside the transaction, which then ends here. */
+static void refresh_file_statistics(const Batch *self, const Change *change) {
+  for (guint index = 0; !table_is_view(self->table->table) && index < self->records->len; index++) {
+    HmsPartition *wanted = wanted_at(self, index);
+    if (file_statistics_are_declined(wanted->parameters, change->context) || wanted->sd == NULL ||
+        file_statistics_are_equal(((Record *)self->records->pdata[index])->parameters,
+                                  wanted->parameters))
+      continue;
+    if (warehouse_is_remote(wanted->sd->location))
+      db_release(change->db);
+    file_statistics_apply(file_statistics_measure(change->db, wanted->sd->location),
+                          wanted->parameters, change->context);
   }
-  for (guint index = 0; done && index < records->len; index++) {
-    const Record *stored = records->pdata[index];
-    done = event_partition_altered(change, table->table, stored->partition,
-                                   wanted_for(by_name, table, stored), error);
-  }
-  return done;
+}
+
+static gboolean write_batch(const Batch *self, const Change *change, GError **error) {
+  gboolean done = TRUE;
+  for (guint index = 0; done && index < self->records->len; index++)
+    done = write_rows(change->db, self->table, self->records->pdata[index], wanted_at(self, index),
+                      error);
+  for (guint index = 0; done && index < self->records->len; index++)
+    done = event_partition_altered(change, self->table->table,
+                                   ((Record *)self->records->pdata[index])->partition,
+                                   wanted_at(self, index), error);
+  return done && db_commit(change->db, error);
 }
 
 gboolean partitions_alter(const Change *change, const Name *name, const GPtrArray *partitions,
                           GError **error) {
-  g_autoptr(Record) table = partitions_begin_change(change->db, name, error);
-  return (table != NULL && alter_all(change, table, partitions, error) &&
-          db_commit(change->db, error)) ||
+  g_auto(Batch) batch = {0};
+  gboolean done = begin_batch(&batch, change->db, name, partitions, error);
+  if (done)
+    refresh_file_statistics(&batch, change);
+  if (done && !db_in_transaction(change->db))
+    done = begin_batch(&batch, change->db, name, partitions, error);
+  return (done && write_batch(&batch, change, error)) ||
          error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_INVALID_OPERATION);
 }
 
@@ -101,15 +132,17 @@ static gboolean check_name_is_free(Db *db, const Record *table, const char *name
                               table->table->tableName);
 }
 
-/* Moves a partition's folder to the place for `name` in `table`. */
-static gboolean move_folder(const Record *table, const Record *stored, const char *name,
-                            HmsPartition *wanted, FileChanges *files, GError **error) {
+/* Plans to move a partition's folder to the place for `name` in `table`. */
+static gboolean plan_move(const Record *table, const Record *stored, const char *name,
+                          HmsPartition *wanted, SourceRule rule, FileChanges *files,
+                          GError **error) {
   if (stored->descriptor == NULL || stored->descriptor->location == NULL || wanted->sd == NULL ||
       table->descriptor == NULL || table->descriptor->location == NULL)
     return TRUE;
   HMS_TAKE_TEXT(wanted->sd, location, location_child(table->descriptor->location, name));
   return location_equal(stored->descriptor->location, wanted->sd->location) ||
-         file_changes_move(files, stored->descriptor->location, wanted->sd->location, error);
+         file_changes_plan_move(files, stored->descriptor->location, wanted->sd->location, rule,
+                                error);
 }
 
 static void tidy_after_move(const Record *table, const Record *stored) {
@@ -131,8 +164,8 @@ static gboolean rename_in(const Change *change, const Record *table, const GPtrA
   keep_location_if_absent(stored, wanted);
   g_autoptr(FileChanges) files = file_changes_new();
   gboolean moves = !table_is_external(table->table) && !table_is_guarded(table->table);
-  if ((moves && !move_folder(table, stored, new_name, wanted, files, error)) ||
-      !write_rows(db, table, stored, wanted, error) ||
+  if ((moves && !plan_move(table, stored, new_name, wanted, SOURCE_MAY_BE_MISSING, files, error)) ||
+      !change_carry_out(change, files, error) || !write_rows(db, table, stored, wanted, error) ||
       !event_partition_altered(change, table->table, stored->partition, wanted, error) ||
       !change_commit(change, files, error))
     return FALSE;
@@ -194,11 +227,7 @@ static GPtrArray *load_for_exchange(Db *db, const Record *source, const Record *
 static gboolean check_in_usual_place(const Record *source, const Record *stored, const char *name,
                                      GError **error) {
   g_autofree char *usual = location_child(text_or(source->descriptor->location, ""), name);
-  FileStatus status = {FILE_MISSING, 0};
-  if (stored->descriptor != NULL && location_equal(stored->descriptor->location, usual) &&
-      !warehouse_status(usual, &status, error))
-    return FALSE;
-  return status.kind == FILE_FOLDER ||
+  return (stored->descriptor != NULL && location_equal(stored->descriptor->location, usual)) ||
          fail(error, ERROR_META,
               "The partition %s cannot be exchanged, because its files are not at %s", name, usual);
 }
@@ -211,7 +240,7 @@ static HmsPartition *hand_over(Db *db, const Record *source, const Record *targe
   HMS_SET_TEXT(moved, tableName, target->table->tableName);
   gboolean done = name != NULL && check_name_is_free(db, target, name, ERROR_META, error) &&
                   check_in_usual_place(source, stored, name, error) &&
-                  move_folder(target, stored, name, moved, files, error) &&
+                  plan_move(target, stored, name, moved, SOURCE_MUST_EXIST, files, error) &&
                   partition_store_update(db, target, stored, moved, error);
   return done ? g_steal_pointer(&moved) : NULL;
 }
@@ -231,7 +260,8 @@ static GPtrArray *exchange(const Change *change, GHashTable *values, const Recor
       return NULL;
     g_ptr_array_add(after, moved);
   }
-  if (!event_partitions_added(change, target->table, after, error) ||
+  if (!change_carry_out(change, files, error) ||
+      !event_partitions_added(change, target->table, after, error) ||
       !event_partitions_dropped(change, source->table, before, error) ||
       !change_commit(change, files, error))
     return NULL;
@@ -249,5 +279,7 @@ GPtrArray *partitions_exchange(const Change *change, GHashTable *values, const N
   error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_META);
   if (target != NULL && (table_is_guarded(source->table) || table_is_guarded(target->table)))
     return fail_null(error, ERROR_META, "The files of an Iceberg table are never moved");
-  return target != NULL ? exchange(change, values, source, target, error) : NULL;
+  GPtrArray *moved = target != NULL ? exchange(change, values, source, target, error) : NULL;
+  error_recast(error, ERROR_INVALID_OPERATION, ERROR_META);
+  return moved;
 }

@@ -80,57 +80,59 @@ gboolean partition_drop(const Change *change, const Name *name, PartitionChoice 
   return dropped != NULL;
 }
 
-static gboolean reset_table(const Change *change, Record *table, GPtrArray *folders,
-                            GError **error) {
+static gboolean reset_table(const Change *change, Record *table, GError **error) {
   g_autoptr(HmsTable) emptied = wire_copy(table->table);
   file_statistics_reset(emptied->parameters);
-  g_ptr_array_add(folders, g_strdup(table->descriptor->location));
   return table_store_update(change->db, table, table->parent_id, emptied, error) &&
          event_table(change, table->table, emptied, error);
 }
 
-static gboolean reset_partitions(const Change *change, const Record *table, const GPtrArray *names,
-                                 GPtrArray *folders, GError **error) {
-  g_autoptr(GPtrArray) records = load_named(change->db, table, names, TRUE, error);
-  for (guint index = 0; records != NULL && index < records->len; index++) {
+static gboolean reset_partitions(const Change *change, const Record *table,
+                                 const GPtrArray *records, GError **error) {
+  for (guint index = 0; index < records->len; index++) {
     Record *stored = records->pdata[index];
     g_autoptr(HmsPartition) emptied = wire_copy(stored->partition);
     file_statistics_reset(emptied->parameters);
-    if (stored->descriptor != NULL &&
-        location_is_within(table->descriptor->location, stored->descriptor->location) &&
-        (names != NULL ||
-         !location_equal(table->descriptor->location, stored->descriptor->location)))
-      return fail(error, ERROR_META,
-                  "Cannot truncate a partition at %s, which holds its whole table",
-                  stored->descriptor->location);
-    if (stored->descriptor != NULL)
-      g_ptr_array_add(folders, g_strdup(stored->descriptor->location));
     if (!partition_store_update(change->db, table, stored, emptied, error) ||
         !event_partition_altered(change, table->table, stored->partition, emptied, error))
       return FALSE;
   }
-  return records != NULL;
+  return TRUE;
 }
 
+/* `records` are the partitions, or NULL for a table that has none. */
+static GPtrArray *folders_to_empty(const Record *table, const GPtrArray *records, gboolean are_all,
+                                   GError **error) {
+  g_autoptr(GPtrArray) folders = g_ptr_array_new();
+  const char *own = table->descriptor->location;
+  if (records == NULL)
+    g_ptr_array_add(folders, (char *)own);
+  for (guint index = 0; records != NULL && index < records->len; index++) {
+    const HmsStorageDescriptor *descriptor = ((Record *)records->pdata[index])->descriptor;
+    if (descriptor == NULL)
+      continue;
+    if (location_is_within(own, descriptor->location) &&
+        !(are_all && location_equal(own, descriptor->location)))
+      return fail_null(error, ERROR_META,
+                       "Cannot truncate a partition at %s, which holds its whole table",
+                       descriptor->location);
+    g_ptr_array_add(folders, descriptor->location);
+  }
+  return g_steal_pointer(&folders);
+}
+
+/* Deleting cannot be undone, so it starts only if all of it can be done. */
 static gboolean empty_folders(const Change *change, const Record *table, const GPtrArray *folders,
                               GError **error) {
   if (text_is_true(text_map_get(change->context, "truncateSkipDataDeletion")))
     return TRUE;
-  /* Deleting cannot be undone, so it starts only if all of it can be done. */
+  g_autoptr(FileChanges) files = file_changes_new();
   for (guint index = 0; index < folders->len; index++)
-    if (!warehouse_reaches(folders->pdata[index]))
-      return fail(error, ERROR_FORWARD, "icelatch cannot reach the files under %s",
-                  text_or(folders->pdata[index], "no location"));
-  for (guint index = 0; index < folders->len; index++)
-    if (!warehouse_check_expendable(folders->pdata[index], error))
-      return FALSE;
-  if (!table_check_folder_unshared(change->db, table, error))
-    return FALSE;
-  for (guint index = 0; index < folders->len; index++)
-    if (!warehouse_empty(folders->pdata[index], table_skips_trash(table->table, change->context),
-                         error))
-      return FALSE;
-  return TRUE;
+    if (!file_changes_plan_emptying(files, folders->pdata[index],
+                                    table_skips_trash(table->table, change->context), error))
+      return error_recast(error, ERROR_OUT_OF_REACH, ERROR_FORWARD);
+  return table_check_folder_unshared(change->db, table, error) &&
+         change_carry_out(change, files, error);
 }
 
 /* The files go first: statistics that said "no rows" over files that had stayed would give wrong
@@ -144,9 +146,13 @@ gboolean table_truncate(const Change *change, const Name *name, const GPtrArray 
     return fail(error, ERROR_META,
                 "Cannot truncate %s: it is a view, an external table or an Iceberg table",
                 name->text);
-  g_autoptr(GPtrArray) folders = text_list_new();
   gboolean is_whole = names == NULL && table->table->partitionKeys->len == 0;
-  return (is_whole ? reset_table(change, table, folders, error)
-                   : reset_partitions(change, table, names, folders, error)) &&
-         empty_folders(change, table, folders, error) && db_commit(change->db, error);
+  g_autoptr(GPtrArray) records =
+      is_whole ? NULL : load_named(change->db, table, names, TRUE, error);
+  g_autoptr(GPtrArray) folders =
+      is_whole || records != NULL ? folders_to_empty(table, records, names == NULL, error) : NULL;
+  return folders != NULL && empty_folders(change, table, folders, error) &&
+         (is_whole ? reset_table(change, table, error)
+                   : reset_partitions(change, table, records, error)) &&
+         db_commit(change->db, error);
 }

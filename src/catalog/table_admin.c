@@ -8,6 +8,7 @@
 #include "db/journal.h"
 #include "db/table_store.h"
 #include "iceberg/guard.h"
+#include "iceberg/verify.h"
 #include "wire/protocol.h"
 
 static gpointer fail_not_found(const Name *name, GError **error) {
@@ -83,10 +84,12 @@ static gboolean describes_snapshot(gpointer key, gpointer value, gpointer unused
 HmsPointerChange *table_repoint(const Change *change, const Name *name,
                                 const HmsRepointRequest *request, GError **error) {
   Db *db = change->db;
+  g_autoptr(Verification) verification = verification_run(request->pointer, NULL);
   g_autoptr(Record) stored = db_begin(db, error) ? table_store_lock(db, name, NULL, error) : NULL;
   if (stored == NULL)
     return fail_not_found(name, error);
-  if (!check_repoint(name, stored->table, request, error))
+  if (!check_repoint(name, stored->table, request, error) ||
+      !verification_judge(verification, name->text, FALSE, error))
     return NULL;
   const HistoryEntry entry = {
       stored->id,       name, "repoint",      table_parameter(stored->table, POINTER_KEY),

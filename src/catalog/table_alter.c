@@ -20,6 +20,7 @@
 
 static void alteration_clear(Alteration *self) {
   g_free(self->digest);
+  g_clear_pointer(&self->verification, verification_free);
   g_clear_pointer(&self->stored, record_free);
   g_clear_object(&self->wanted);
 }
@@ -90,7 +91,8 @@ static gboolean move_folder(Alteration *self, const HmsDatabase *new_database, F
   return location_equal(from, to) ||
          (table_check_folder_unshared(db, self->stored, error) &&
           partition_store_relocate(db, self->stored->id, from, to, error) &&
-          file_changes_move(files, from, to, error));
+          file_changes_plan_move(files, from, to, SOURCE_MAY_BE_MISSING, error) &&
+          change_carry_out(self->change, files, error));
 }
 
 static gboolean prepare_rename(Alteration *self, gint64 *database_id, FileChanges *files,
@@ -199,6 +201,7 @@ gboolean table_alter(const Change *change, const Name *name, HmsTable *wanted, G
   self.new_name = new_name;
   self.renames = !name_equal(name, new_name);
   FileStatistics statistics = {0};
+  alteration_verify(&self);
   return (measure_files(&self, &statistics, error) && run_transaction(&self, statistics, error)) ||
          error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_INVALID_OPERATION);
 }

@@ -14,6 +14,7 @@
 #include "db/privilege_store.h"
 #include "db/table_store.h"
 #include "iceberg/guard.h"
+#include "iceberg/verify.h"
 #include "warehouse/location.h"
 #include "wire/output.h"
 #include "wire/protocol.h"
@@ -77,7 +78,8 @@ static gboolean accept_as_resend(Db *db, const Name *name, gint64 existing, cons
 static gboolean prepare_folder(const Change *change, HmsTable *table, FileChanges *files,
                                GError **error) {
   gboolean had_files = FALSE;
-  if (table_is_view(table))
+  /* Iceberg makes its own folders, and a commit must not wait for slow storage. */
+  if (table_is_view(table) || (table_is_guarded(table) && warehouse_is_remote(table->sd->location)))
     return TRUE;
   gboolean declined = file_statistics_are_declined(table->parameters, change->context);
   if (!file_changes_make_folder(files, table->sd->location, &had_files, error))
@@ -122,7 +124,10 @@ gboolean table_create(const Change *change, HmsTable *table, HmsSQLAllTableConst
    * settles a race, and the loser's second attempt finds the winner above. */
   db_release(db);
   g_autoptr(FileChanges) files = file_changes_new();
-  if (!prepare_folder(change, table, files, error))
+  g_autoptr(Verification) verification =
+      verification_run(table_is_guarded(table) ? table_parameter(table, POINTER_KEY) : NULL, NULL);
+  if (!verification_judge(verification, name->text, FALSE, error) ||
+      !prepare_folder(change, table, files, error))
     return FALSE;
   copies_fit_table(db, table, NULL);
   return (insert(change, name, database->id, table, constraints, digest, error) &&

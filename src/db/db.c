@@ -42,6 +42,11 @@ void db_discard_connection(Db *self) {
   db_release(self);
 }
 
+void db_step_aside(Db *self) {
+  if (self->connection != NULL)
+    store_set_aside(self->store, self->connection);
+}
+
 void db_free(Db *self) {
   db_release(self);
   g_free(self);
@@ -197,6 +202,8 @@ GArray *db_take_ids(DbRows *rows) {
 }
 
 gboolean db_should_retry(const GError *error, guint attempts, gint64 started) {
+  if (error_is(error, ERROR_AGAIN))
+    return attempts < MOST_ATTEMPTS;
   if (!error_is(error, ERROR_RETRY) || attempts >= MOST_ATTEMPTS ||
       g_get_monotonic_time() - started >= settings()->store_timeout * 1000)
     return FALSE;

@@ -24,6 +24,10 @@ void db_release(Db *self);
 /* The same, and closes the pool's idle connections with it. */
 void db_discard_connection(Db *self);
 
+/* Before a long wait inside a transaction: its connection stops counting against the pool's size.
+ */
+void db_step_aside(Db *self);
+
 Store *db_store(const Db *self);
 gboolean db_has_table(const Db *self, const char *table);
 /* Takes TABLE.COLUMN. NULL if this layout lacks it. */

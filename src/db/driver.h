@@ -14,6 +14,7 @@ typedef struct DbConnection {
   /* The rest belongs to the pool. */
   GHashTable *statements;
   gint64 idle_since;
+  gboolean is_aside;
 } DbConnection;
 
 typedef enum { DB_WRITE, DB_SNAPSHOT } DbTransactionKind;

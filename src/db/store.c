@@ -77,7 +77,18 @@ DbConnection *store_acquire(Store *self, gboolean urgent, GError **error) {
   return admitted && connection == NULL ? open_connection(self, error) : connection;
 }
 
+void store_set_aside(Store *self, DbConnection *connection) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->pool_mutex);
+  if (!connection->is_aside)
+    give_up_place(self);
+  connection->is_aside = TRUE;
+}
+
 void store_release(Store *self, DbConnection *connection) {
+  if (connection->is_aside) {
+    disconnect(self, connection);
+    return;
+  }
   GQueue suspect = G_QUEUE_INIT;
   connection->idle_since = g_get_monotonic_time();
   g_mutex_lock(&self->pool_mutex);

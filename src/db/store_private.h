@@ -26,3 +26,5 @@ struct Store {
  * already holds a connection, so waiting could deadlock. */
 DbConnection *store_acquire(Store *self, gboolean urgent, GError **error);
 void store_release(Store *self, DbConnection *connection);
+/* Gives its place to another. It is closed when it is released. */
+void store_set_aside(Store *self, DbConnection *connection);

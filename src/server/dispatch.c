@@ -53,7 +53,7 @@ void dispatch_refuse(const WireMessage *request, const GError *error, GString *r
   put_error(reply, request, method_find(request->name), error);
 }
 
-static gboolean attempt(Store *store, Session *session, const Method *method,
+static gboolean attempt(Store *store, Session *session, WorkAhead *ahead, const Method *method,
                         const WireMessage *request, GString *reply, GError **error) {
   g_auto(WireBudget) budget = {0};
   g_autoptr(GObject) arguments =
@@ -65,7 +65,7 @@ static gboolean attempt(Store *store, Session *session, const Method *method,
   }
   g_autoptr(Db) db = db_new(store);
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func((GDestroyNotify)name_free);
-  Call call = {.session = session, .db = db, .output = reply, .names = names};
+  Call call = {.session = session, .db = db, .ahead = ahead, .output = reply, .names = names};
   wire_put_header(reply, request->name, T_REPLY, request->sequence);
   if (!method->run(&call, arguments, error))
     return FALSE;
@@ -79,7 +79,9 @@ static GError *run(Store *store, Session *session, const Method *method, const W
   const gsize start = reply->len;
   const gint64 started = g_get_monotonic_time();
   GError *error = NULL;
-  for (guint attempts = 1; !attempt(store, session, method, request, reply, &error); attempts++) {
+  g_auto(WorkAhead) ahead = {0};
+  for (guint attempts = 1; !attempt(store, session, &ahead, method, request, reply, &error);
+       attempts++) {
     g_string_truncate(reply, start);
     if (!db_should_retry(error, attempts, started))
       break;

@@ -82,6 +82,7 @@ static Store *open_store(GError **error) {
     return NULL;
   log_info(PACKAGE_STRING ": store %s, layout %s, warehouse %s", store_description(store),
            db_layout_version(store_layout(store)), settings()->warehouse_root);
+  warehouse_warn_of_unreachable_roots();
   return g_steal_pointer(&store);
 }
 
@@ -115,6 +116,7 @@ static void reload(Store *store, const char *address, SettingsLoader load) {
   settings_install(g_steal_pointer(&reloaded));
   for (guint index = 0; index < kept->len; index++)
     log_warning("%s has changed, but takes a restart", (char *)kept->pdata[index]);
+  warehouse_warn_of_unreachable_roots();
   /* Columns may have been converted since the start. */
   if (!store_refresh_layout(store, &error))
     log_error("the database's layout was not read again: %s", error->message);

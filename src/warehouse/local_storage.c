@@ -1,70 +1,181 @@
+/* Paths come here with their links resolved, and are walked one name at a time without following
+ * any. So a link that appears in the meantime cannot lead the work out of the roots. */
 #include "warehouse/storage.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
-#include <fts.h>
+#include <dirent.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
+enum { CHUNK = 64 * 1024, DEEPEST_FOLDER = 256 };
 
-static gboolean report(const char *path, int code, GError **error) {
-  return fail(error, ERROR_META, "%s: %s", path, g_strerror(code));
+typedef int Descriptor;
+
+static void close_keeping_errno(Descriptor descriptor) {
+  int cause = errno;
+  close(descriptor);
+  errno = cause;
+}
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Descriptor, close_keeping_errno, -1)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
+
+static gboolean report(const char *path, GError **error) {
+  return fail(error, ERROR_STORAGE, "%s: %s", path, g_strerror(errno));
+}
+
+static gboolean is_absence(void) {
+  return errno == ENOENT || errno == ENOTDIR;
+}
+
+static int open_child(int parent, const char *name, gboolean make) {
+  const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+  int child = openat(parent, name, flags);
+  if (child < 0 && errno == ENOENT && make && (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
+    child = openat(parent, name, flags);
+  return child;
+}
+
+static int open_folder(const char *path, gboolean make) {
+  g_auto(GStrv) names = g_strsplit(path, "/", -1);
+  int folder = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+  for (char **name = names; folder >= 0 && *name != NULL; name++)
+    if (**name != '\0') {
+      g_auto(Descriptor) parent = folder;
+      folder = open_child(parent, *name, make);
+    }
+  return folder;
+}
+
+static int open_parent(const Location *location) {
+  g_autofree char *parent = g_path_get_dirname(location->path);
+  return open_folder(parent, FALSE);
+}
+
+static const char *last_name(const Location *location) {
+  const char *name = strrchr(location->path, '/') + 1;
+  return *name != '\0' ? name : ".";
+}
+
+static gboolean check_configured(const Location *location, GError **error) {
+  return TRUE;
 }
 
 static gboolean get_status(const Location *location, FileStatus *status, GError **error) {
+  g_auto(Descriptor) parent = open_parent(location);
   struct stat facts;
   *status = (FileStatus){FILE_MISSING, 0};
-  if (stat(location->path, &facts) != 0)
-    return errno == ENOENT || errno == ENOTDIR || report(location->path, errno, error);
+  if (parent < 0 || fstatat(parent, last_name(location), &facts, AT_SYMLINK_NOFOLLOW) != 0)
+    return is_absence() || report(location->path, error);
   *status = (FileStatus){S_ISDIR(facts.st_mode) ? FILE_FOLDER : FILE_REGULAR, facts.st_size};
   return TRUE;
 }
 
-/* Links are never followed. */
-static FTS *walk(const Location *location) {
-  return fts_open((char *[]){location->path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+static gboolean pour(int file, const char *path, gint64 deadline, FileConsumer consume,
+                     gpointer data, GError **error) {
+  g_autofree guint8 *chunk = g_malloc(CHUNK);
+  GError *failure = NULL;
+  for (gssize count = read(file, chunk, CHUNK); count != 0; count = read(file, chunk, CHUNK)) {
+    if (count < 0)
+      return report(path, error);
+    if (deadline != 0 && g_get_monotonic_time() > deadline)
+      return fail(error, ERROR_STORAGE, "%s was not read in time", path);
+    if (!consume(chunk, count, data, &failure))
+      break;
+  }
+  if (failure != NULL)
+    g_propagate_error(error, failure);
+  return failure == NULL;
 }
 
-static gboolean is_fault(const FTSENT *entry) {
-  return (entry->fts_info == FTS_ERR || entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS) &&
-         entry->fts_errno != ENOENT;
+/* O_NONBLOCK, because opening a FIFO would wait for a writer. */
+static gboolean read_file(const Location *location, gint64 deadline, FileConsumer consume,
+                          gpointer data, GError **error) {
+  g_auto(Descriptor) parent = open_parent(location);
+  g_auto(Descriptor) file = parent < 0 ? -1
+                                       : openat(parent, last_name(location),
+                                                O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  struct stat facts;
+  if (file < 0 || fstat(file, &facts) != 0)
+    return is_absence() ? fail(error, ERROR_FILE_MISSING, "there is no such file")
+                        : report(location->path, error);
+  if (!S_ISREG(facts.st_mode))
+    return fail(error, ERROR_FILE_MISSING, "it is not a regular file");
+  return pour(file, location->path, deadline, consume, data, error);
 }
 
-static gboolean list(const Location *folder, FileVisitor visit, gpointer data, GError **error) {
-  g_autoptr(FTS) tree = walk(folder);
-  if (tree == NULL)
-    return report(folder->path, errno, error);
-  for (FTSENT *entry = fts_read(tree); entry != NULL; entry = fts_read(tree)) {
-    if (is_fault(entry))
-      return report(entry->fts_path, entry->fts_errno, error);
-    if (entry->fts_info == FTS_F && entry->fts_level > 0)
-      visit(entry->fts_path + strlen(folder->path) + 1, entry->fts_statp->st_size, data);
+/* Visits every file below a name, or with no visitor deletes them and it. */
+typedef struct {
+  GString *path;
+  gsize folder_length;
+  FileVisitor visit;
+  gpointer data;
+} Walk;
+
+static gboolean walk_entry(Walk *walk, int parent, const char *name, guint depth, GError **error);
+
+static gboolean walk_folder(Walk *walk, int parent, const char *name, guint depth, GError **error) {
+  if (depth > DEEPEST_FOLDER)
+    return fail(error, ERROR_STORAGE, "folders are nested more than %d deep", DEEPEST_FOLDER);
+  int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  g_autoptr(DIR) folder = descriptor >= 0 ? fdopendir(descriptor) : NULL;
+  if (folder == NULL)
+    return errno == ENOENT || report(walk->path->str, error);
+  const gsize length = walk->path->len;
+  for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
+    if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+      continue;
+    g_string_append(g_string_append_c(walk->path, '/'), entry->d_name);
+    if (!walk_entry(walk, descriptor, entry->d_name, depth + 1, error))
+      return FALSE;
+    g_string_truncate(walk->path, length);
   }
   return TRUE;
 }
 
-static gboolean make_folder(const Location *folder, GError **error) {
-  return g_mkdir_with_parents(folder->path, 0777) == 0 || report(folder->path, errno, error);
-}
-
-static gboolean move(const Location *from, const Location *to, GError **error) {
-  return rename(from->path, to->path) == 0 || report(from->path, errno, error);
-}
-
-static gboolean delete_tree(const Location *location, gboolean purge, GError **error) {
-  g_autoptr(FTS) tree = walk(location);
-  if (tree == NULL)
-    return report(location->path, errno, error);
-  for (FTSENT *entry = fts_read(tree); entry != NULL; entry = fts_read(tree))
-    if (entry->fts_info != FTS_D && remove(entry->fts_path) != 0 && errno != ENOENT)
-      return report(entry->fts_path, errno, error);
+static gboolean walk_entry(Walk *walk, int parent, const char *name, guint depth, GError **error) {
+  struct stat facts;
+  if (parent < 0 || fstatat(parent, name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
+    return is_absence() || report(walk->path->str, error);
+  if (S_ISDIR(facts.st_mode) && !walk_folder(walk, parent, name, depth, error))
+    return FALSE;
+  if (walk->visit == NULL)
+    return unlinkat(parent, name, S_ISDIR(facts.st_mode) ? AT_REMOVEDIR : 0) == 0 ||
+           errno == ENOENT || report(walk->path->str, error);
+  if (S_ISREG(facts.st_mode) && depth > 0)
+    walk->visit(walk->path->str + walk->folder_length + 1, facts.st_size, walk->data);
   return TRUE;
 }
 
-static gboolean delete_if_empty(const Location *folder) {
-  return rmdir(folder->path) == 0;
+static gboolean walk_tree(const Location *top, FileVisitor visit, gpointer data, GError **error) {
+  g_autoptr(GString) path = g_string_new(top->path);
+  g_auto(Descriptor) parent = open_parent(top);
+  return walk_entry(&(Walk){path, path->len, visit, data}, parent, last_name(top), 0, error);
 }
 
-const Storage local_storage = {get_status, list, make_folder, move, delete_tree, delete_if_empty};
+static gboolean delete_tree(const Location *location, gboolean purge, GError **error) {
+  return walk_tree(location, NULL, NULL, error);
+}
+
+static gboolean make_folder(const Location *folder, GError **error) {
+  g_auto(Descriptor) made = open_folder(folder->path, TRUE);
+  return made >= 0 || report(folder->path, error);
+}
+
+static gboolean move(const Location *from, const Location *to, GError **error) {
+  g_auto(Descriptor) source = open_parent(from);
+  g_auto(Descriptor) target = source >= 0 ? open_parent(to) : -1;
+  return (target >= 0 && renameat(source, last_name(from), target, last_name(to)) == 0) ||
+         report(from->path, error);
+}
+
+static gboolean delete_if_empty(const Location *folder) {
+  g_auto(Descriptor) parent = open_parent(folder);
+  return parent >= 0 && unlinkat(parent, last_name(folder), AT_REMOVEDIR) == 0;
+}
+
+const Storage local_storage = {check_configured, read_file, get_status,  walk_tree,
+                               make_folder,      move,      delete_tree, delete_if_empty};

@@ -24,6 +24,7 @@ Location *location_parse(const char *text) {
     text += 2 + length;
   }
   self->path = normal_path(text);
+  self->spelled_path = g_strdup(text);
   return self;
 }
 
@@ -31,6 +32,7 @@ void location_free(Location *self) {
   g_free(self->scheme);
   g_free(self->authority);
   g_free(self->path);
+  g_free(self->spelled_path);
   g_free(self);
 }
 
@@ -73,14 +75,14 @@ char *location_parent(const char *text) {
 }
 
 /* Hadoop has had three names for S3. */
-static const char *storage_kind(const Location *self) {
+const char *location_storage_kind(const Location *self) {
   gboolean is_s3 =
       text_equal_caseless(self->scheme, "s3a") || text_equal_caseless(self->scheme, "s3n");
   return is_s3 ? "s3" : text_or(self->scheme, "file");
 }
 
 gboolean location_same_storage(const Location *left, const Location *right) {
-  return text_equal_caseless(storage_kind(left), storage_kind(right)) &&
+  return text_equal_caseless(location_storage_kind(left), location_storage_kind(right)) &&
          text_equal_caseless(left->authority, right->authority);
 }
 

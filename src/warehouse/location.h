@@ -9,6 +9,8 @@ typedef struct {
   char *authority;
   /* With no ".", "..", doubled slash or final slash. */
   char *path;
+  /* As it was written. */
+  char *spelled_path;
 } Location;
 
 Location *location_parse(const char *text);
@@ -24,6 +26,8 @@ char *location_child(const char *parent, const char *name);
 /* NULL for a root. */
 char *location_parent(const char *text);
 
+/* The scheme, with one name for S3. */
+const char *location_storage_kind(const Location *self);
 gboolean location_same_storage(const Location *left, const Location *right);
 
 /* The path of `text` below `folder`: "" if they are the same place, NULL if it is not inside. */

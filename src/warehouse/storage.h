@@ -1,10 +1,15 @@
-/* What a kind of storage must provide. Nothing outside src/warehouse/ sees this. */
+/* What a kind of storage must provide. Nothing outside src/warehouse/ sees this. Every location has
+ * been resolved and found to be under a root. */
 #pragma once
 
 #include "warehouse/location.h"
 #include "warehouse/warehouse.h"
 
 typedef struct {
+  /* Fails with ERROR_OUT_OF_REACH if the settings give it no endpoint. It never waits. */
+  gboolean (*check_configured)(const Location *location, GError **error);
+  gboolean (*read)(const Location *file, gint64 deadline, FileConsumer consume, gpointer data,
+                   GError **error);
   gboolean (*status)(const Location *location, FileStatus *status, GError **error);
   /* Every file below a folder, at any depth. A missing folder is empty. */
   gboolean (*list)(const Location *folder, FileVisitor visit, gpointer data, GError **error);
@@ -12,10 +17,12 @@ typedef struct {
   gboolean (*make_folder)(const Location *folder, GError **error);
   /* The target's parent exists, and the target does not. */
   gboolean (*move)(const Location *from, const Location *to, GError **error);
-  /* With all that is in it. */
+  /* With all that is in it. Without `purge`, it goes to the trash if there is one. */
   gboolean (*delete)(const Location *location, gboolean purge, GError **error);
   /* Says whether it did. */
   gboolean (*delete_if_empty)(const Location *folder);
 } Storage;
 
 extern const Storage local_storage;
+extern const Storage s3_storage;
+extern const Storage hdfs_storage;

@@ -1,4 +1,8 @@
-/* The metastore's own work on files: the folders of databases, tables and partitions. */
+/* The metastore's own work on files, on local disk, S3 and HDFS.
+ *
+ * All of it is confined to the roots in the settings. Elsewhere, and on storage that has no
+ * endpoint, a function fails with ERROR_OUT_OF_REACH. ERROR_STORAGE means that the storage failed,
+ * refused or was too slow, so nothing is known about the file. Any thread may call these. */
 #pragma once
 
 #include <glib.h>
@@ -12,39 +16,30 @@ typedef struct {
 
 /* `path` is relative to the folder being listed. */
 typedef void (*FileVisitor)(const char *path, gint64 size, gpointer data);
+/* Gets a file's bytes in order, each once. Returning FALSE ends the reading: as a failure if it
+ * sets the error, and otherwise as a success. */
+typedef gboolean (*FileConsumer)(const guint8 *bytes, gsize size, gpointer data, GError **error);
 
 /* Whether icelatch can do file work there. */
 gboolean warehouse_reaches(const char *location);
+/* The same, judged by its name alone, so it never waits. A link may still lead out of the roots. */
+gboolean warehouse_may_reach(const char *location);
+/* Whether work there goes over the network, and so may be slow. */
+gboolean warehouse_is_remote(const char *location);
 
 gboolean warehouse_status(const char *location, FileStatus *status, GError **error);
+/* Every file below a folder, at any depth. A missing folder is empty. */
 gboolean warehouse_list(const char *folder, FileVisitor visit, gpointer data, GError **error);
+/* Fails with ERROR_FILE_MISSING if there is certainly no such regular file. `deadline` is a reading
+ * of g_get_monotonic_time(); with 0, it may take as long as the bytes keep coming. */
+gboolean warehouse_read(const char *location, gint64 deadline, FileConsumer consume, gpointer data,
+                        GError **error);
 
-/* A table may be given any location. This fails for one that holds a whole warehouse. */
+/* A table may be given any location. This fails for one that holds a whole root. */
 gboolean warehouse_check_expendable(const char *location, GError **error);
-
 /* For after a drop has committed, so a failure is only logged. */
 void warehouse_delete(const char *location, gboolean purge);
-
 /* Deletes the parents of a location that are now empty, as far up as `boundary`, which stays. */
 void warehouse_delete_empty_parents(const char *location, const char *boundary);
-
-/* Leaves an empty folder. */
-gboolean warehouse_empty(const char *folder, gboolean purge, GError **error);
-
-/* Changes to files that go with a change to metadata. Freeing undoes them, unless they were kept.
- */
-typedef struct FileChanges FileChanges;
-
-FileChanges *file_changes_new(void);
-void file_changes_free(FileChanges *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileChanges, file_changes_free)
-
-void file_changes_keep(FileChanges *self);
-
-/* Out of reach, it does nothing. `had_files` may be NULL; it says if the folder was there before.
- */
-gboolean file_changes_make_folder(FileChanges *self, const char *folder, gboolean *had_files,
-                                  GError **error);
-
-/* Refuses a target that exists. A missing source is no error. */
-gboolean file_changes_move(FileChanges *self, const char *from, const char *to, GError **error);
+/* Logs the roots on which no file work can be done, and why. */
+void warehouse_warn_of_unreachable_roots(void);

@@ -1,0 +1,21 @@
+/* iceberg.verify: looking at a new pointer's file before the table takes it.
+ *
+ * The looking comes before the transaction, and the judging inside it, because only a request that
+ * turns out to move the pointer may be refused: a resend's file may have been cleaned up since. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Verification Verification;
+
+/* Takes at most 2 s. `base` is the pointer that the request builds on, or NULL. Returns NULL if
+ * iceberg.verify is off or there is no pointer. */
+Verification *verification_run(const char *pointer, const char *base);
+void verification_free(Verification *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verification, verification_free)
+
+/* Fails with ERROR_META if the file is certainly missing or is not Iceberg metadata, or if
+ * `is_commit` and its UUID is not the base's. One that could not be read is accepted and counted.
+ * `self` may be NULL. */
+gboolean verification_judge(const Verification *self, const char *table, gboolean is_commit,
+                            GError **error);

@@ -1,0 +1,24 @@
+/* One WebHDFS operation, sent to whichever of a name service's name nodes is active. */
+#pragma once
+
+#include "warehouse/http_client.h"
+
+#include <jansson.h>
+
+typedef struct {
+  const char *method;
+  /* The NAME in hdfs://NAME/. */
+  const char *service;
+  const char *path;
+  /* Such as "DELETE&recursive=true". */
+  const char *operation;
+  /* The value of the parameter that `operation` ends with, or NULL. */
+  const char *argument;
+} HdfsRequest;
+
+gboolean hdfs_check_configured(const char *service, GError **error);
+
+/* These fail with ERROR_FILE_MISSING if the name node says so. */
+gboolean hdfs_send(const HdfsRequest *request, HttpTransfer *transfer, GError **error);
+/* Returns the value under the one key of the reply. */
+json_t *hdfs_ask(const HdfsRequest *request, const char *key, GError **error);

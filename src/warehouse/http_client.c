@@ -1,0 +1,172 @@
+#include "warehouse/http_client.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+#include <curl/curl.h>
+
+enum {
+  MOST_ATTEMPTS = 6,
+  FIRST_PAUSE = 25 * G_TIME_SPAN_MILLISECOND,
+  LONGEST_CONNECT_MILLISECONDS = 5000,
+  LARGEST_BODY = 64 * 1024 * 1024,
+  MOST_HANDLES_KEPT = 32,
+};
+
+typedef struct curl_slist Headers;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Headers, curl_slist_free_all)
+
+/* A handle keeps its connections open, so handles are kept. */
+static GMutex handles_mutex;
+static GQueue handles;
+
+static gpointer start_library(gpointer unused) {
+  curl_global_init(CURL_GLOBAL_DEFAULT);
+  return NULL;
+}
+
+static CURL *take_handle(void) {
+  static GOnce started = G_ONCE_INIT;
+  g_once(&started, start_library, NULL);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&handles_mutex);
+  return handles.length > 0 ? g_queue_pop_head(&handles) : curl_easy_init();
+}
+
+static void return_handle(CURL *handle) {
+  curl_easy_reset(handle);
+  g_mutex_lock(&handles_mutex);
+  g_queue_push_head(&handles, handle);
+  CURL *surplus = handles.length > MOST_HANDLES_KEPT ? g_queue_pop_tail(&handles) : NULL;
+  g_mutex_unlock(&handles_mutex);
+  if (surplus != NULL)
+    curl_easy_cleanup(surplus);
+}
+
+void http_transfer_clear(HttpTransfer *self) {
+  if (self->body != NULL)
+    g_string_free(self->body, TRUE);
+  g_free(self->redirect);
+}
+
+typedef struct {
+  HttpTransfer *transfer;
+  CURL *handle;
+  gint64 received;
+  gboolean consumer_stopped;
+  GError *failure;
+} Attempt;
+
+static void note_progress(HttpTransfer *self) {
+  self->attempts = 0;
+  self->give_up = self->deadline != 0
+                      ? self->deadline
+                      : g_get_monotonic_time() + settings()->warehouse_timeout * 1000;
+}
+
+static gboolean deliver(Attempt *attempt, const char *bytes, gint64 size) {
+  HttpTransfer *self = attempt->transfer;
+  gint64 known = CLAMP(self->delivered - attempt->received, 0, size);
+  attempt->received += size;
+  if (known == size)
+    return TRUE;
+  self->delivered += size - known;
+  attempt->consumer_stopped =
+      !self->consume((const guint8 *)bytes + known, size - known, self->data, &attempt->failure);
+  note_progress(self);
+  return !attempt->consumer_stopped;
+}
+
+static size_t receive(char *bytes, size_t one, size_t size, void *data) {
+  Attempt *attempt = data;
+  HttpTransfer *self = attempt->transfer;
+  curl_easy_getinfo(attempt->handle, CURLINFO_RESPONSE_CODE, &self->status);
+  if (self->consume != NULL && self->status == 200)
+    return deliver(attempt, bytes, (gint64)size) ? size : 0;
+  g_string_append_len(self->body, bytes, (gssize)size);
+  return self->body->len <= LARGEST_BODY ? size : 0;
+}
+
+static void set_limits(CURL *handle, const HttpTransfer *self) {
+  long left = MAX((self->give_up - g_get_monotonic_time()) / 1000, 1);
+  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle, CURLOPT_PROXY, "");
+  curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+  /* Half, so that there is time to try another name node. */
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS,
+                   MIN(left / 2 + 1, (long)LONGEST_CONNECT_MILLISECONDS));
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, left / 1000 + 1);
+  if (self->deadline != 0)
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, left);
+  if (settings()->warehouse_tls_ca != NULL)
+    curl_easy_setopt(handle, CURLOPT_CAINFO, settings()->warehouse_tls_ca);
+}
+
+static Headers *set_request(CURL *handle, const HttpRequest *request) {
+  Headers *headers = curl_slist_append(NULL, "Expect:");
+  headers = curl_slist_append(headers, "Content-Type: application/octet-stream");
+  for (guint index = 0; request->headers != NULL && index < request->headers->len; index++)
+    headers = curl_slist_append(headers, request->headers->pdata[index]);
+  curl_easy_setopt(handle, CURLOPT_URL, request->url);
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
+  curl_easy_setopt(handle, CURLOPT_USERAGENT, "icelatch");
+  curl_easy_setopt(handle, CURLOPT_NOBODY, (long)text_equal(request->method, "HEAD"));
+  if (*request->method == 'P')
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, text_or(request->body, ""));
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
+  return headers;
+}
+
+static void read_reply(CURL *handle, HttpTransfer *self) {
+  char *redirect = NULL;
+  curl_off_t length = -1;
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &self->status);
+  curl_easy_getinfo(handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+  curl_easy_getinfo(handle, CURLINFO_REDIRECT_URL, &redirect);
+  self->length = length;
+  g_free(self->redirect);
+  self->redirect = g_strdup(redirect);
+}
+
+gboolean http_exchange(HttpTransfer *self, const HttpRequest *request, GError **error) {
+  if (self->give_up == 0)
+    note_progress(self);
+  self->body = self->body != NULL ? g_string_truncate(self->body, 0) : g_string_new(NULL);
+  Attempt attempt = {.transfer = self, .handle = take_handle()};
+  if (attempt.handle == NULL)
+    return fail(error, ERROR_STORAGE, "libcurl could not start");
+  char detail[CURL_ERROR_SIZE] = "";
+  g_autoptr(Headers) headers = set_request(attempt.handle, request);
+  set_limits(attempt.handle, self);
+  curl_easy_setopt(attempt.handle, CURLOPT_ERRORBUFFER, detail);
+  curl_easy_setopt(attempt.handle, CURLOPT_WRITEFUNCTION, receive);
+  curl_easy_setopt(attempt.handle, CURLOPT_WRITEDATA, &attempt);
+  CURLcode code = curl_easy_perform(attempt.handle);
+  read_reply(attempt.handle, self);
+  return_handle(attempt.handle);
+  if (attempt.failure != NULL) {
+    g_propagate_error(error, attempt.failure);
+    return FALSE;
+  }
+  return code == CURLE_OK || attempt.consumer_stopped ||
+         fail(error, ERROR_RETRY, "%s", *detail != '\0' ? detail : curl_easy_strerror(code));
+}
+
+gboolean http_should_retry(HttpTransfer *self, GError **error) {
+  gint64 pause = (gint64)FIRST_PAUSE << self->attempts;
+  pause += g_random_int_range(0, (gint32)pause);
+  if (!error_is(*error, ERROR_RETRY) || ++self->attempts >= MOST_ATTEMPTS ||
+      g_get_monotonic_time() + pause >= self->give_up)
+    return error_recast(error, ERROR_RETRY, ERROR_STORAGE);
+  g_usleep(pause);
+  g_clear_error(error);
+  return TRUE;
+}
+
+gboolean http_is_endpoint(const char *url) {
+  g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+  return uri != NULL && !text_is_empty(g_uri_get_host(uri)) && g_uri_get_userinfo(uri) == NULL &&
+         g_uri_get_query(uri) == NULL &&
+         (text_equal(g_uri_get_scheme(uri), "http") || text_equal(g_uri_get_scheme(uri), "https"));
+}

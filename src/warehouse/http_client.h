@@ -1,0 +1,43 @@
+/* Requests to storage endpoints. No proxy is used, and no redirect is followed. */
+#pragma once
+
+#include "warehouse/warehouse.h"
+
+/* One piece of work, which may take several attempts. Starts zeroed, but for the first group. */
+typedef struct {
+  /* A reading of g_get_monotonic_time(), or 0 for warehouse.timeout without progress. */
+  gint64 deadline;
+  /* If set, it gets the body of a successful reply. A later attempt skips what it has had. */
+  FileConsumer consume;
+  gpointer data;
+
+  /* Of the latest reply. `length` is -1 if it gave none. */
+  long status;
+  gint64 length;
+  GString *body;
+  char *redirect;
+
+  gint64 delivered;
+  guint attempts;
+  gint64 give_up;
+} HttpTransfer;
+
+void http_transfer_clear(HttpTransfer *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HttpTransfer, http_transfer_clear)
+
+typedef struct {
+  const char *method;
+  const char *url;
+  /* Of "Name: value". It and the body may be NULL. */
+  const GPtrArray *headers;
+  const char *body;
+} HttpRequest;
+
+/* Succeeds on any reply. Fails with ERROR_RETRY if there was none, or as the consumer does. */
+gboolean http_exchange(HttpTransfer *self, const HttpRequest *request, GError **error);
+/* After a failure: pauses and clears the error if another attempt should be made, and otherwise
+ * turns ERROR_RETRY into ERROR_STORAGE. */
+gboolean http_should_retry(HttpTransfer *self, GError **error);
+
+/* Whether it is an http or https URL with a host, and no user or query. */
+gboolean http_is_endpoint(const char *url);
