@@ -117,6 +117,29 @@ struct TableQuery {
   3: optional i32 limit
 }
 
+struct IcebergField {
+  1: required string name
+  // A column's type, or a partition field's value, such as day(born).
+  2: required string type
+  3: required bool is_required
+}
+
+// What a metadata file says of the present. A number is -1 where it does not say.
+struct IcebergSummary {
+  1: required i64 format_version
+  2: required bool is_view
+  3: optional string uuid
+  4: required list<IcebergField> columns
+  5: required list<IcebergField> partition_fields
+  6: optional i64 snapshot_id
+  7: required i64 snapshot_time
+  8: optional string operation
+  9: required i64 rows
+  10: required i64 data_files
+  11: required i64 delete_files
+  12: required i64 bytes
+}
+
 struct TableDescription {
   1: required string database
   2: required string table
@@ -128,6 +151,9 @@ struct TableDescription {
   8: optional string previous_pointer
   9: optional PointerChange last_change
   10: required list<LockInfo> locks
+  // An Iceberg table or view has one of these two.
+  11: optional IcebergSummary metadata
+  12: optional string metadata_error
 }
 
 struct RepointRequest {
@@ -140,6 +166,49 @@ struct RepointRequest {
   6: optional Credentials credentials
 }
 
+// With no table, each Iceberg table and view of the database.
+struct CheckRequest {
+  1: required string database
+  2: optional string table
+}
+
+struct CheckProblem {
+  // metadata, manifest_list, manifest, data_file or delete_file
+  1: required string kind
+  // missing, damaged or wrong_size; or unreachable, which says nothing about the file
+  2: required string fault
+  3: required string location
+  4: required string detail
+}
+
+struct CheckReport {
+  1: required string database
+  2: required string table
+  3: required string pointer
+  // whole, damaged or unknown
+  4: required string state
+  5: required i64 manifests
+  6: required i64 data_files
+  7: required i64 delete_files
+  8: required i64 problem_count
+  // At most 100 of damage, and 20 unreachable.
+  9: required list<CheckProblem> problems
+  // For a damaged table: the newest earlier pointer that is whole.
+  10: optional string whole_pointer
+  // What else to know before acting on it.
+  11: optional string note
+}
+
+struct CheckNews {
+  1: required bool finished
+  // These count the tables that are skipped too.
+  2: required i32 tables
+  3: required i32 tables_done
+  4: required i64 files
+  // Those that were finished since the last news.
+  5: required list<CheckReport> reports
+}
+
 service Admin {
   LockList icelatch_locks(1: required LockQuery request) throws (1: AdminException failure)
   // The newest thousand, newest first.
@@ -150,4 +219,9 @@ service Admin {
   TableDescription icelatch_table(1: required TableQuery request) throws (1: AdminException failure)
   TableHistory icelatch_history(1: required TableQuery request) throws (1: AdminException failure)
   PointerChange icelatch_repoint(1: required RepointRequest request) throws (1: AdminException failure)
+
+  // Starts a check, which belongs to the connection: it ends with that, or with its next check.
+  // Both calls wait up to 250 ms. Ask for news until it is finished; that request is not looked at.
+  CheckNews icelatch_check(1: required CheckRequest request) throws (1: AdminException failure)
+  CheckNews icelatch_check_news(1: required CheckRequest request) throws (1: AdminException failure)
 }

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "catalog/table_admin.h"
 #include "db/journal.h"
+#include "iceberg/summary.h"
 #include "lock/survey.h"
 
 enum { MOST_ENDED_LOCKS = 1000, USUAL_HISTORY = 100, LONGEST_NOTE = 1000 };
@@ -73,6 +74,8 @@ API(icelatch_table) {
   if (locks == NULL)
     return FALSE;
   hms_share_list(&description->locks, locks);
+  db_release(call->db);
+  summary_add(description);
   return reply_struct(call, g_steal_pointer(&description));
 }
 

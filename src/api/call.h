@@ -16,6 +16,8 @@ typedef struct {
   GHashTable *configuration;
   /* When the server started, in seconds. */
   gint64 server_start;
+  /* From icelatch_check, or NULL. */
+  struct CheckJob *check;
 } Session;
 
 typedef struct {

@@ -30,6 +30,14 @@ gboolean admin_wants_json(void) {
   return given.json;
 }
 
+const char *admin_given_server(void) {
+  return given.server;
+}
+
+const char *admin_given_token_file(void) {
+  return given.token_file;
+}
+
 HmsCredentials *admin_credentials(GError **error) {
   g_autofree char *token = given.token_file != NULL
                                ? text_read_secret(given.token_file, "--token-file", error)
@@ -68,7 +76,9 @@ static gpointer unpack(const WireMessage *reply, const char *server, GType resul
 gpointer admin_call(const char *method, gconstpointer request, GType result_type, GError **error) {
   const char *server = text_or(given.server, "thrift://127.0.0.1:9083");
   g_autoptr(GError) failure = NULL;
-  g_autoptr(WireClient) client = wire_client_new(server, FALSE, TIMEOUT, &failure);
+  static WireClient *client;
+  if (client == NULL)
+    client = wire_client_new(server, FALSE, TIMEOUT, &failure);
   if (client == NULL)
     return fail_null(error, failure->code,
                      "cannot reach %s: %s. Start `icelatch serve`, or name a node with --server",

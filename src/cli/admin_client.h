@@ -7,10 +7,13 @@
 /* --server, --json and --token-file. */
 const GOptionEntry *admin_options(void);
 gboolean admin_wants_json(void);
+/* NULL if the option was left out. */
+const char *admin_given_server(void);
+const char *admin_given_token_file(void);
 
 HmsCredentials *admin_credentials(GError **error);
 
-/* Calls a method with its one argument, and returns its result. */
+/* Calls a method with its one argument, and returns its result. All calls share a connection. */
 gpointer admin_call(const char *method, gconstpointer request, GType result_type, GError **error);
 
 /* Splits DATABASE.TABLE. The table may be left out unless `needs_table`. */

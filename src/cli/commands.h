@@ -10,5 +10,6 @@ gboolean command_schema_utf8(char **arguments, GError **error);
 gboolean command_locks(char **arguments, GError **error);
 gboolean command_unlock(char **arguments, GError **error);
 gboolean command_table_show(char **arguments, GError **error);
+gboolean command_table_check(char **arguments, GError **error);
 gboolean command_table_history(char **arguments, GError **error);
 gboolean command_table_repoint(char **arguments, GError **error);

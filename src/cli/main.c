@@ -22,7 +22,8 @@ static const Command commands[] = {
     {"schema", "utf8", command_schema_utf8, "Convert the columns to hold any language"},
     {NULL, "locks", command_locks, "List locks: who holds them and who waits"},
     {NULL, "unlock", command_unlock, "Remove a lock"},
-    {"table", "show", command_table_show, "Show a table's pointer and locks"},
+    {"table", "show", command_table_show, "Show a table's pointer, schema and locks"},
+    {"table", "check", command_table_check, "Look for a table's missing and damaged files"},
     {"table", "history", command_table_history, "List a table's pointers and refused commits"},
     {"table", "repoint", command_table_repoint, "Point a table at another metadata file"},
 };

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/admin_client.h"
 #include "cli/display.h"
+#include "cli/table_summary.h"
 
 static json_t *change_as_json(gconstpointer item) {
   const HmsPointerChange *change = item;
@@ -18,12 +19,13 @@ static json_t *change_as_json(gconstpointer item) {
 }
 
 static json_t *description_as_json(const HmsTableDescription *table) {
-  return json_pack("{s:s, s:s, s:s, s:s?, s:s?, s:b, s:s?, s:s?, s:o, s:o}", "database",
+  return json_pack("{s:s, s:s, s:s, s:s?, s:s?, s:b, s:s?, s:s?, s:o, s:o, s:o, s:s?}", "database",
                    table->database, "table", table->table, "type", table->type, "owner",
                    table->owner, "location", table->location, "guarded", table->guarded,
                    "metadata_location", table->pointer, "previous_metadata_location",
                    table->previous_pointer, "last_change", change_as_json(table->last_change),
-                   "locks", json_list(table->locks, lock_as_json));
+                   "locks", json_list(table->locks, lock_as_json), "metadata",
+                   summary_as_json(table->metadata), "metadata_error", table->metadata_error);
 }
 
 static gboolean print_description(const HmsTableDescription *table) {
@@ -46,8 +48,14 @@ static gboolean print_description(const HmsTableDescription *table) {
     grid_add(grid, "Previous", table->previous_pointer);
     grid_add(grid, "Last change", change);
   }
+  if (table->metadata != NULL)
+    summary_add_rows(grid, table->metadata);
+  if (table->metadata_error != NULL)
+    grid_add(grid, "Metadata unread", table->metadata_error);
   grid_print(grid);
   print_line("%s", "");
+  if (table->metadata != NULL)
+    summary_print_columns(table->metadata);
   print_locks(table->locks);
   return TRUE;
 }
@@ -62,7 +70,7 @@ static gboolean parse_query(const Usage *usage, const GOptionEntry *entries, cha
 gboolean command_table_show(char **arguments, GError **error) {
   static const Usage usage = {"table show",
                               "DB.TABLE",
-                              "Show a table's pointer, its last change and its locks.",
+                              "Show a table's pointer, last change, schema, snapshot and locks.",
                               "Example:\n  icelatch table show sales.orders\n",
                               1,
                               1};

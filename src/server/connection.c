@@ -4,12 +4,14 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "catalog/check_job.h"
 #include "server/dispatch.h"
 #include "wire/output.h"
 
 enum { FRAME_HEADER = 4, SLOWEST_BYTES_PER_MILLISECOND = 100 };
 
 static void session_clear(Session *session) {
+  g_clear_pointer(&session->check, check_job_free);
   g_free(session->peer);
   g_free(session->user);
   g_hash_table_unref(session->configuration);

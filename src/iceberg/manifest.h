@@ -1,0 +1,24 @@
+/* Iceberg's manifest lists and manifests, of formats 1 to 3. Reading fails as warehouse_read and
+ * avro_file_feed do. */
+#pragma once
+
+#include <glib.h>
+
+/* A file that a list or a manifest names. A number is -1 where that does not say. */
+typedef struct {
+  const char *location;
+  gint64 size;
+  /* Of a manifest: how many of its entries are not marked as deleted. */
+  gint64 live_entries;
+  gboolean holds_deletes;
+} ManifestEntry;
+
+/* Returning FALSE ends the reading: as a failure if it sets the error. */
+typedef gboolean (*ManifestVisitor)(const ManifestEntry *entry, gpointer data, GError **error);
+
+gboolean manifest_list_read(const char *location, ManifestVisitor visit, gpointer data,
+                            GError **error);
+
+/* Visits the files that are part of the snapshot. `size` gets the number of bytes read. */
+gboolean manifest_read(const char *location, ManifestVisitor visit, gpointer data, gint64 *size,
+                       GError **error);
