@@ -1,6 +1,6 @@
 """Writes Iceberg's files into a folder: metadata, manifest lists, manifests and data files.
 
-They have the specification's names and ids, but the data files hold no rows that an engine can read.
+They have the specification's names and ids, but no engine can read the data files.
 """
 
 import gzip
