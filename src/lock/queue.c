@@ -96,14 +96,17 @@ static gboolean look(Db *db, const LockRows *lock, Progress *progress, GError **
       return fail_no_such_lock(lock->rows[0].id, error);
     LockStanding standing = own->acquired ? (LockStanding){.expiry = G_MAXINT64}
                                           : lock_standing(&policy, lock->rows, lock->count, queue);
+    const LockRow *overdue = standing.expiry <= queue->now ? standing.first_to_expire : NULL;
     /* It was spared for a newer sign of life in a row that this queue does not include. */
-    if (standing.expiry <= queue->now && standing.first_to_expire->id == last_overdue)
+    if (overdue != NULL && overdue->id == last_overdue) {
       standing.expiry = queue->now + PAUSE_AFTER_SPARING;
+      overdue = NULL;
+    }
     *progress = progress_from(standing, queue->now);
-    if (standing.expiry > queue->now)
+    if (overdue == NULL)
       return note_standing(db, own, standing.blocker == 0, queue->now, error);
-    last_overdue = standing.first_to_expire->id;
-    if (!lock_expire(db, standing.first_to_expire, queue->now, error))
+    last_overdue = overdue->id;
+    if (!lock_expire(db, overdue, queue->now, error))
       return FALSE;
   }
 }

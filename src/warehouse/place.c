@@ -21,7 +21,7 @@ GPtrArray *place_roots(void) {
       g_ptr_array_add(roots, g_strdup(own[index]));
   for (char **other = others; *other != NULL; other++)
     if (*text_strip(*other) != '\0')
-      g_ptr_array_add(roots, location_qualify(*other, main_root()));
+      g_ptr_array_add(roots, location_qualify(text_strip(*other), main_root()));
   return roots;
 }
 

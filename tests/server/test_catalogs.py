@@ -22,8 +22,13 @@ def drop(client, name, if_exists=False):
 
 
 @pytest.fixture
-def catalog(client, db_name, layout, tmp_path):
-    location = str(tmp_path / "catalog")
+def folder(node, db_name):
+    return node.warehouse / f"{db_name}-catalog"
+
+
+@pytest.fixture
+def catalog(client, db_name, layout, folder):
+    location = str(folder)
     if layout == "2.3":
         assert "2.3" in refusal(MetaException, create, client, db_name, location)
         pytest.skip("this layout has no catalogs")
@@ -40,8 +45,7 @@ def test_the_default_catalog(client):
     refusal(NoSuchObjectException, get, client, "missing")
 
 
-def test_life_of_a_catalog(client, catalog, tmp_path):
-    folder = tmp_path / "catalog"
+def test_life_of_a_catalog(client, catalog, folder):
     assert folder.is_dir()
     assert client.get_database(f"@{catalog}#default").locationUri == f"file:{folder}"
     client.alter_catalog(ttypes.AlterCatalogRequest(catalog, ttypes.Catalog(catalog, "second")))
@@ -55,10 +59,10 @@ def test_life_of_a_catalog(client, catalog, tmp_path):
     refusal(NoSuchObjectException, drop, client, catalog)
 
 
-def test_a_drop_keeps_files_that_are_not_its_own(client, catalog, tmp_path):
-    (tmp_path / "catalog" / "data").touch()
+def test_a_drop_keeps_files_that_are_not_its_own(client, catalog, folder):
+    (folder / "data").touch()
     drop(client, catalog)
-    assert (tmp_path / "catalog" / "data").exists()
+    assert (folder / "data").exists()
 
 
 def test_bad_catalogs_are_refused(client, catalog, tmp_path):

@@ -7,18 +7,20 @@ import pytest
 from metastore import ttypes
 from metastore.ttypes import InvalidOperationException, MetaException
 from support.client import changed, external_table, hive_table, refusal
+from support.iceberg_files import IcebergFiles
 from support.partitions import partition, partitioned_table
 
 
 def file_in(location):
-    path = Path(location.removeprefix("file:")) / "data"
+    path = Path(location.removeprefix("file:")) / "rows"
     path.write_text("rows")
     return path
 
 
 def test_a_renamed_iceberg_tables_files_outlive_the_next_table_of_its_name(client, db):
     folder = f"{client.get_database(db).locationUri}/t"
-    parameters = {"table_type": "ICEBERG", "metadata_location": f"{folder}/0.metadata.json"}
+    written = IcebergFiles(Path(folder.removeprefix("file:"))).write_metadata()
+    parameters = {"table_type": "ICEBERG", "metadata_location": written}
     iceberg = client.created(external_table(db, "t", None, parameters))
     data = file_in(folder)
     client.alter_table(db, "t", changed(iceberg, tableName="renamed"))
