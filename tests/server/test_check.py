@@ -6,7 +6,6 @@ import os
 import pty
 import re
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -205,6 +204,14 @@ def test_file_outside_the_roots_is_unknown(files, register, check, tmp_path):
     assert problems(report) == [("data_file", "unreachable", outside)]
 
 
+def test_problems_are_all_counted_but_not_all_kept(files, register, check):
+    files.write_manifest(f"{files.url}/data/{number}.parquet" for number in range(3000))
+    register(files.append().pointer)
+    report = check()
+    assert (report["state"], report["problem_count"]) == ("damaged", 3000)
+    assert 0 < len(report["problems"]) < 3000
+
+
 def test_whole_database(node, client, db, files, register):
     first, second = files.append(), files.append()
     register(first.pointer, name="good")
@@ -316,10 +323,6 @@ def test_100000_files_in_100_megabytes(start_node, connect, store, db, tmp_path,
     command = [BINARY, "table", "check", f"{db}.t", "--json", "--server", node.uri]
     result = subprocess.run(measure + command, capture_output=True, timeout=120, check=True)
     assert summary(json.loads(result.stdout)["tables"][0]) == ["whole", 11, 100_000, 0]
-
-    shutil.rmtree(files.folder / "data")
-    [report] = check_all(node, f"{db}.t")
-    assert (report["state"], report["problem_count"]) == ("damaged", 100_000)
 
     status = Path(f"/proc/{node.process.pid}/status").read_text()
     peaks = int(re.search(r"VmHWM:\s+(\d+)", status)[1]), int((tmp_path / "peak").read_text())
