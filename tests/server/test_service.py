@@ -137,7 +137,7 @@ def complete(line, folder):
     [
         ("", "serve schema locks unlock table"),
         ("s", "serve schema"),
-        ("table ", "show history repoint"),
+        ("table ", "show history check repoint"),
         ("schema ", "init check utf8"),
         ("serve --ht", "--http"),
         ("unlock 7 --fo", "--force"),
