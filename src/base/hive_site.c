@@ -161,18 +161,23 @@ gboolean hive_site_apply(Settings *into, GHashTable *properties, HiveSiteUse use
       !apply_warehouse(&site, "warehouse.dir", "warehouse.root", error) ||
       !apply_warehouse(&site, "warehouse.external.dir", "warehouse.external-root", error))
     return FALSE;
+  /* A stock server uses the trash on its own setting, even if the name node has none. */
+  if (g_ascii_strtod(text_or(text_map_get(properties, "fs.trash.interval"), "0"), NULL) > 0)
+    into->hdfs_trash = CHOICE_TRUE;
   apply_listeners(&site, "event.listeners");
   apply_listeners(&site, "transactional.event.listeners");
   warn_of_the_rest(&site);
   return TRUE;
 }
 
-static void add_default_file_system(GHashTable *properties, const char *site_path) {
+static void add_core_site(GHashTable *properties, const char *site_path) {
   g_autofree char *folder = g_path_get_dirname(site_path);
   g_autofree char *path = g_build_filename(folder, "core-site.xml", NULL);
   g_autoptr(GHashTable) core = hadoop_xml_load(path, NULL);
   if (!g_hash_table_contains(properties, "fs.defaultFS"))
     text_map_set(properties, "fs.defaultFS", text_map_get(core, "fs.defaultFS"));
+  if (!g_hash_table_contains(properties, "fs.trash.interval"))
+    text_map_set(properties, "fs.trash.interval", text_map_get(core, "fs.trash.interval"));
 }
 
 gboolean hive_site_load(Settings *into, const char *path, HiveSiteUse use, GPtrArray *warnings,
@@ -180,7 +185,7 @@ gboolean hive_site_load(Settings *into, const char *path, HiveSiteUse use, GPtrA
   g_autoptr(GHashTable) properties = hadoop_xml_load(path, error);
   if (properties == NULL)
     return FALSE;
-  add_default_file_system(properties, path);
+  add_core_site(properties, path);
   if (hive_site_apply(into, properties, use, warnings, error))
     return TRUE;
   g_prefix_error(error, "%s: ", path);

@@ -155,8 +155,8 @@ void alteration_verify(Alteration *self) {
                              ? text_map_get(context, EXPECTED_VALUE)
                              : NULL;
   self->verification =
-      verification_run(table_parameter(self->wanted, POINTER_KEY),
-                       text_or(expected, table_parameter(self->wanted, PREVIOUS_POINTER_KEY)));
+      change_verify(self->change, table_parameter(self->wanted, POINTER_KEY),
+                    text_or(expected, table_parameter(self->wanted, PREVIOUS_POINTER_KEY)));
 }
 
 static gboolean judge_new_file(const Alteration *self, GError **error) {

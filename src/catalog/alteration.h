@@ -11,7 +11,7 @@ typedef struct {
   const Name *new_name;
   gboolean renames;
   char *digest;
-  Verification *verification;
+  const Verification *verification;
   Record *stored;
   /* What will be written. The pointer check may amend or replace it. */
   HmsTable *wanted;

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "base/caller.h"
+#include "base/name.h"
 #include "db/db.h"
+#include "iceberg/verify.h"
 #include "warehouse/file_changes.h"
 #include "warehouse/warehouse.h"
 
-/* File work that was done between two attempts at a call. It lasts as long as the call, and starts
- * zeroed. Clearing it undoes work that no attempt took over. */
+/* Work on files that one attempt at a call leaves for the next. It lasts as long as the call, and
+ * starts zeroed. Clearing it undoes what no commit has kept. */
 typedef struct {
+  Verification *verification;
   FileChanges *files;
-  gboolean has_turn;
+  gboolean has_claims;
 } WorkAhead;
 
 void work_ahead_clear(WorkAhead *self);
@@ -24,9 +27,13 @@ typedef struct {
   WorkAhead *ahead;
 } Change;
 
-/* Does the planned file work, in a transaction that holds the rows of its tables and no event yet.
- * It holds up no other table, and for that may fail with ERROR_AGAIN. */
-gboolean change_carry_out(const Change *change, FileChanges *files, GError **error);
+/* As verification_run, but once for all of a call's attempts. */
+const Verification *change_verify(const Change *change, const char *pointer, const char *base);
+
+/* Does the planned file work for one table, or two. The transaction holds their rows, and has no
+ * event yet. This holds up no other table, and for that may fail with ERROR_AGAIN. */
+gboolean change_carry_out(const Change *change, FileChanges *files, const Name *table,
+                          const Name *other_table, GError **error);
 
 /* Commits, and keeps the changes to files unless the commit has certainly failed. */
 gboolean change_commit(const Change *change, FileChanges *files, GError **error);

@@ -18,9 +18,12 @@ static gboolean write_rows(Db *db, const Record *table, Record *stored, HmsParti
          partition_store_update(db, table, stored, wanted, error);
 }
 
-static void keep_location_if_absent(const Record *stored, HmsPartition *wanted) {
-  if (stored->descriptor != NULL && wanted->sd != NULL && text_is_empty(wanted->sd->location))
+static gboolean keep_location_if_absent(const Record *stored, HmsPartition *wanted) {
+  gboolean is_absent =
+      stored->descriptor != NULL && wanted->sd != NULL && text_is_empty(wanted->sd->location);
+  if (is_absent)
     HMS_SET_TEXT(wanted->sd, location, stored->descriptor->location);
+  return is_absent;
 }
 
 /* Gives the wanted partitions by name. Of two with one name, the later stands. */
@@ -46,9 +49,16 @@ typedef struct {
   GPtrArray *names;
   GHashTable *by_name;
   GPtrArray *records;
+  /* Descriptors that came with no location, and were lent the stored one. */
+  GSList *borrowers;
 } Batch;
 
+static void take_back_location(gpointer descriptor) {
+  HMS_SET_TEXT((HmsStorageDescriptor *)descriptor, location, NULL);
+}
+
 static void batch_clear(Batch *self) {
+  g_clear_slist(&self->borrowers, take_back_location);
   g_clear_pointer(&self->table, record_free);
   g_clear_pointer(&self->names, g_ptr_array_unref);
   g_clear_pointer(&self->by_name, g_hash_table_unref);
@@ -79,7 +89,8 @@ static gboolean begin_batch(Batch *self, Db *db, const Name *name, const GPtrArr
   for (guint index = 0; all_exist && index < self->records->len; index++)
     all_exist = wanted_at(self, index) != NULL;
   for (guint index = 0; all_exist && index < self->records->len; index++)
-    keep_location_if_absent(self->records->pdata[index], wanted_at(self, index));
+    if (keep_location_if_absent(self->records->pdata[index], wanted_at(self, index)))
+      self->borrowers = g_slist_prepend(self->borrowers, wanted_at(self, index)->sd);
   return all_exist || fail(error, ERROR_INVALID_OPERATION,
                            "alter is not possible: a partition of %s does not exist",
                            self->table->table->tableName);
@@ -150,8 +161,8 @@ static void tidy_after_move(const Record *table, const Record *stored) {
     warehouse_delete_empty_parents(stored->descriptor->location, table->descriptor->location);
 }
 
-static gboolean rename_in(const Change *change, const Record *table, const GPtrArray *values,
-                          HmsPartition *wanted, GError **error) {
+static gboolean rename_in(const Change *change, const Name *name, const Record *table,
+                          const GPtrArray *values, HmsPartition *wanted, GError **error) {
   Db *db = change->db;
   g_autofree char *old_name = partition_prepare(table->table, wanted, error)
                                   ? partition_checked_name(table->table, values, error)
@@ -165,7 +176,8 @@ static gboolean rename_in(const Change *change, const Record *table, const GPtrA
   g_autoptr(FileChanges) files = file_changes_new();
   gboolean moves = !table_is_external(table->table) && !table_is_guarded(table->table);
   if ((moves && !plan_move(table, stored, new_name, wanted, SOURCE_MAY_BE_MISSING, files, error)) ||
-      !change_carry_out(change, files, error) || !write_rows(db, table, stored, wanted, error) ||
+      !write_rows(db, table, stored, wanted, error) ||
+      !change_carry_out(change, files, name, name, error) ||
       !event_partition_altered(change, table->table, stored->partition, wanted, error) ||
       !change_commit(change, files, error))
     return FALSE;
@@ -182,7 +194,7 @@ gboolean partition_rename(const Change *change, const Name *name, const GPtrArra
     return partitions_alter(change, name, one, error);
   }
   g_autoptr(Record) table = partitions_begin_change(change->db, name, error);
-  return (table != NULL && rename_in(change, table, values, wanted, error)) ||
+  return (table != NULL && rename_in(change, name, table, values, wanted, error)) ||
          error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_INVALID_OPERATION);
 }
 
@@ -245,8 +257,8 @@ static HmsPartition *hand_over(Db *db, const Record *source, const Record *targe
   return done ? g_steal_pointer(&moved) : NULL;
 }
 
-static GPtrArray *exchange(const Change *change, GHashTable *values, const Record *source,
-                           const Record *target, GError **error) {
+static GPtrArray *exchange(const Change *change, GHashTable *values, const Name *const names[2],
+                           const Record *source, const Record *target, GError **error) {
   g_autoptr(GPtrArray) records = load_for_exchange(change->db, source, target, values, error);
   if (records == NULL)
     return NULL;
@@ -260,7 +272,7 @@ static GPtrArray *exchange(const Change *change, GHashTable *values, const Recor
       return NULL;
     g_ptr_array_add(after, moved);
   }
-  if (!change_carry_out(change, files, error) ||
+  if (!change_carry_out(change, files, names[0], names[1], error) ||
       !event_partitions_added(change, target->table, after, error) ||
       !event_partitions_dropped(change, source->table, before, error) ||
       !change_commit(change, files, error))
@@ -279,7 +291,9 @@ GPtrArray *partitions_exchange(const Change *change, GHashTable *values, const N
   error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_META);
   if (target != NULL && (table_is_guarded(source->table) || table_is_guarded(target->table)))
     return fail_null(error, ERROR_META, "The files of an Iceberg table are never moved");
-  GPtrArray *moved = target != NULL ? exchange(change, values, source, target, error) : NULL;
+  GPtrArray *moved =
+      target != NULL ? exchange(change, values, (const Name *[]){from, to}, source, target, error)
+                     : NULL;
   error_recast(error, ERROR_INVALID_OPERATION, ERROR_META);
   return moved;
 }

@@ -122,8 +122,8 @@ static GPtrArray *folders_to_empty(const Record *table, const GPtrArray *records
 }
 
 /* Deleting cannot be undone, so it starts only if all of it can be done. */
-static gboolean empty_folders(const Change *change, const Record *table, const GPtrArray *folders,
-                              GError **error) {
+static gboolean empty_folders(const Change *change, const Name *name, const Record *table,
+                              const GPtrArray *folders, GError **error) {
   if (text_is_true(text_map_get(change->context, "truncateSkipDataDeletion")))
     return TRUE;
   g_autoptr(FileChanges) files = file_changes_new();
@@ -132,7 +132,7 @@ static gboolean empty_folders(const Change *change, const Record *table, const G
                                     table_skips_trash(table->table, change->context), error))
       return error_recast(error, ERROR_OUT_OF_REACH, ERROR_FORWARD);
   return table_check_folder_unshared(change->db, table, error) &&
-         change_carry_out(change, files, error);
+         change_carry_out(change, files, name, name, error);
 }
 
 /* The files go first: statistics that said "no rows" over files that had stayed would give wrong
@@ -151,7 +151,7 @@ gboolean table_truncate(const Change *change, const Name *name, const GPtrArray 
       is_whole ? NULL : load_named(change->db, table, names, TRUE, error);
   g_autoptr(GPtrArray) folders =
       is_whole || records != NULL ? folders_to_empty(table, records, names == NULL, error) : NULL;
-  return folders != NULL && empty_folders(change, table, folders, error) &&
+  return folders != NULL && empty_folders(change, name, table, folders, error) &&
          (is_whole ? reset_table(change, table, error)
                    : reset_partitions(change, table, records, error)) &&
          db_commit(change->db, error);

@@ -84,7 +84,7 @@ static gboolean describes_snapshot(gpointer key, gpointer value, gpointer unused
 HmsPointerChange *table_repoint(const Change *change, const Name *name,
                                 const HmsRepointRequest *request, GError **error) {
   Db *db = change->db;
-  g_autoptr(Verification) verification = verification_run(request->pointer, NULL);
+  const Verification *verification = change_verify(change, request->pointer, NULL);
   g_autoptr(Record) stored = db_begin(db, error) ? table_store_lock(db, name, NULL, error) : NULL;
   if (stored == NULL)
     return fail_not_found(name, error);

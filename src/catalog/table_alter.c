@@ -11,6 +11,7 @@
 #include "catalog/file_statistics.h"
 #include "catalog/partition_rules.h"
 #include "catalog/shared_folders.h"
+#include "db/busy_tables.h"
 #include "db/database_store.h"
 #include "db/descriptor_store.h"
 #include "db/partition_store.h"
@@ -20,7 +21,7 @@
 
 static void alteration_clear(Alteration *self) {
   g_free(self->digest);
-  g_clear_pointer(&self->verification, verification_free);
+
   g_clear_pointer(&self->stored, record_free);
   g_clear_object(&self->wanted);
 }
@@ -91,8 +92,7 @@ static gboolean move_folder(Alteration *self, const HmsDatabase *new_database, F
   return location_equal(from, to) ||
          (table_check_folder_unshared(db, self->stored, error) &&
           partition_store_relocate(db, self->stored->id, from, to, error) &&
-          file_changes_plan_move(files, from, to, SOURCE_MAY_BE_MISSING, error) &&
-          change_carry_out(self->change, files, error));
+          file_changes_plan_move(files, from, to, SOURCE_MAY_BE_MISSING, error));
 }
 
 static gboolean prepare_rename(Alteration *self, gint64 *database_id, FileChanges *files,
@@ -100,7 +100,8 @@ static gboolean prepare_rename(Alteration *self, gint64 *database_id, FileChange
   Db *db = self->change->db;
   g_auto(TableGlance) taken = {0};
   g_autoptr(StoredDatabase) database = database_store_get(db, self->new_name, error);
-  if (database == NULL || !table_store_glance(db, self->new_name, &taken, error))
+  if (database == NULL || !busy_tables_check(db, self->new_name, error) ||
+      !table_store_glance(db, self->new_name, &taken, error))
     return FALSE;
   /* Iceberg looks for these words. */
   if (taken.id != 0)
@@ -142,7 +143,8 @@ static gboolean unmark_changed_columns(const Alteration *self, GError **error) {
   return partitions_unmark_columns(self->change->db, self->stored, changed, error);
 }
 
-static gboolean write_rows(Alteration *self, gint64 database_id, GError **error) {
+static gboolean write_rows(Alteration *self, gint64 database_id, FileChanges *files,
+                           GError **error) {
   HmsTable *wanted = self->wanted;
   const HmsTable *stored = self->stored->table;
   wanted->createTime = stored->createTime;
@@ -154,6 +156,7 @@ static gboolean write_rows(Alteration *self, gint64 database_id, GError **error)
   return unmark_changed_columns(self, error) &&
          table_store_update(self->change->db, self->stored, database_id, wanted, error) &&
          follow_columns(self, error) && alteration_record(self, error) &&
+         change_carry_out(self->change, files, self->name, self->new_name, error) &&
          event_table(self->change, stored, wanted, error);
 }
 
@@ -176,7 +179,7 @@ static gboolean run_transaction(Alteration *self, FileStatistics statistics, GEr
   gint64 database_id = self->stored->parent_id;
   if (!check_hive_rules(self, error) ||
       (self->renames && !prepare_rename(self, &database_id, files, error)) ||
-      !write_rows(self, database_id, error) || !change_commit(change, files, error))
+      !write_rows(self, database_id, files, error) || !change_commit(change, files, error))
     return FALSE;
   if (self->history_kind != NULL)
     counter_increment(COUNTER_COMMITS);

@@ -9,6 +9,7 @@
 #include "catalog/events.h"
 #include "catalog/file_statistics.h"
 #include "catalog/table_rules.h"
+#include "db/busy_tables.h"
 #include "db/database_store.h"
 #include "db/history_store.h"
 #include "db/privilege_store.h"
@@ -99,7 +100,7 @@ static gboolean insert(const Change *change, const Name *name, gint64 database_i
                         .kind = "create",
                         .new_pointer = table_parameter(table, POINTER_KEY),
                         .digest = digest};
-  return db_begin(db, error) &&
+  return db_begin(db, error) && busy_tables_check(db, name, error) &&
          table_store_insert(db, database_id, table, &entry.table_id, error) &&
          privilege_store_add_to_table(db, entry.table_id, table->privileges, error) &&
          (digest == NULL || history_add(db, &entry, &change->caller, error)) &&
@@ -115,7 +116,8 @@ gboolean table_create(const Change *change, HmsTable *table, HmsSQLAllTableConst
       table_parameter(table, POINTER_KEY) != NULL ? table_request_digest(name, table, NULL) : NULL;
   g_autoptr(StoredDatabase) database = prepare(db, name, table, error);
   g_auto(TableGlance) existing = {0};
-  if (database == NULL || !table_store_glance(db, name, &existing, error))
+  if (database == NULL || !busy_tables_check(db, name, error) ||
+      !table_store_glance(db, name, &existing, error))
     return FALSE;
   if (existing.id != 0)
     return accept_as_resend(db, name, existing.id, digest, error);
@@ -124,8 +126,8 @@ gboolean table_create(const Change *change, HmsTable *table, HmsSQLAllTableConst
    * settles a race, and the loser's second attempt finds the winner above. */
   db_release(db);
   g_autoptr(FileChanges) files = file_changes_new();
-  g_autoptr(Verification) verification =
-      verification_run(table_is_guarded(table) ? table_parameter(table, POINTER_KEY) : NULL, NULL);
+  const Verification *verification = change_verify(
+      change, table_is_guarded(table) ? table_parameter(table, POINTER_KEY) : NULL, NULL);
   if (!verification_judge(verification, name->text, FALSE, error) ||
       !prepare_folder(change, table, files, error))
     return FALSE;

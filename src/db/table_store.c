@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "db/busy_tables.h"
 #include "db/descriptor_store.h"
 #include "db/materialization_store.h"
 #include "db/partition_store.h"
@@ -102,7 +103,7 @@ Record *table_store_get(Db *db, const Name *name, GError **error) {
 }
 
 Record *table_store_lock(Db *db, const Name *name, const char *other_key, GError **error) {
-  if (!name_check(name, NAME_OF_OBJECT, error))
+  if (!name_check(name, NAME_OF_OBJECT, error) || !busy_tables_check(db, name, error))
     return NULL;
   /* The database is found by a subquery, because a join would lock its row too. */
   g_autoptr(Sql) sql = sql_new(NULL);

@@ -208,10 +208,14 @@ static void check_totals(Walk *walk) {
   /* With no list, the fault is in one of the manifests, and nothing says which. */
   const char *kind = list != NULL ? "manifest_list" : "metadata";
   const char *location = text_or(list, walk->pointer);
-  if (check_count(walk, kind, location, "data files", walk->report->data_files,
-                  metadata->data_files))
-    check_count(walk, kind, location, "delete files", walk->report->delete_files,
-                metadata->delete_files);
+  if (walk->manifests->len == 0)
+    check_count(walk, kind, location, "data files", 0, metadata->data_files);
+  /* The totals are running sums, which can drift, so this is no reason to give up commits. */
+  else if (walk->report->data_files < metadata->data_files ||
+           walk->report->delete_files < metadata->delete_files)
+    add_problem(
+        walk, kind, "unreachable", location,
+        "it leads to fewer files than the snapshot's totals say: either it was cut off, or the totals are wrong");
 }
 
 static void check_metadata(gpointer item, gpointer unused) {

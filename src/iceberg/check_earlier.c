@@ -49,9 +49,9 @@ static gboolean is_jump(const HmsPointerChange *change) {
  * was first committed, and all between was abandoned. */
 static void trace_history(Search *search, const TablePast *past) {
   const char *line = search->report->pointer;
-  const HmsPointerChange *last = past->changes->len > 0 ? past->changes->pdata[0] : NULL;
-  if (past->previous_pointer != NULL &&
-      (last == NULL || !pointers_equal(last->new_pointer, line))) {
+  const char *latest =
+      past->changes->len > 0 ? ((HmsPointerChange *)past->changes->pdata[0])->new_pointer : NULL;
+  if (past->previous_pointer != NULL && !pointers_equal(latest, line)) {
     line = past->previous_pointer;
     add_candidate(search, search->ancestors, line);
   }

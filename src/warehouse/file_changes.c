@@ -11,6 +11,8 @@ typedef struct {
   char *to;
   SourceRule rule;
   gboolean purge;
+  /* Of a move that was done by copying, and otherwise NULL. */
+  GPtrArray *copied;
 } FileChange;
 
 struct FileChanges {
@@ -21,6 +23,7 @@ struct FileChanges {
 static void change_clear(gpointer change) {
   g_free(((FileChange *)change)->from);
   g_free(((FileChange *)change)->to);
+  g_clear_pointer(&((FileChange *)change)->copied, g_ptr_array_unref);
 }
 
 static GArray *change_list_new(void) {
@@ -31,7 +34,7 @@ static GArray *change_list_new(void) {
 
 static gboolean add(GArray *list, const char *from, const char *to, SourceRule rule,
                     gboolean purge) {
-  g_array_append_vals(list, &(FileChange){g_strdup(from), g_strdup(to), rule, purge}, 1);
+  g_array_append_vals(list, &(FileChange){g_strdup(from), g_strdup(to), rule, purge, NULL}, 1);
   return TRUE;
 }
 
@@ -45,13 +48,25 @@ static gboolean move_back(const FileChange *change, const Place *to, GError **er
   if (!place_find(change->from, KEEP_LAST_LINK, &from, error) ||
       !from.storage->status(from.location, &status, error))
     return FALSE;
-  /* HDFS would put it inside what is there, and S3 would write over it. */
+
   if (status.kind != FILE_MISSING && !from.storage->delete_if_empty(from.location))
     return fail(error, ERROR_STORAGE, "there are other files there now");
-  return to->storage->move(to->location, from.location, error);
+  return to->storage->move(to->location, from.location, NULL, error);
+}
+
+static void delete_spare_copies(const FileChange *change, const char *folder) {
+  g_auto(Place) place = {0};
+  g_autoptr(GError) error = NULL;
+  if (!place_find(folder, KEEP_LAST_LINK, &place, &error) ||
+      !place.storage->delete_copied(place.location, change->copied, &error))
+    log_warning("spare copies under %s were left: %s", folder, error->message);
 }
 
 static void undo(const FileChange *change) {
+  if (change->copied != NULL) {
+    delete_spare_copies(change, change->to);
+    return;
+  }
   g_auto(Place) to = {0};
   g_autoptr(GError) error = NULL;
   gboolean found = place_find(change->to, KEEP_LAST_LINK, &to, &error);
@@ -73,6 +88,15 @@ void file_changes_free(FileChanges *self) {
 
 void file_changes_keep(FileChanges *self) {
   g_array_set_size(self->done, 0);
+}
+
+void file_changes_complete(FileChanges *self) {
+  for (guint index = 0; index < self->done->len; index++) {
+    const FileChange *change = &g_array_index(self->done, FileChange, index);
+    if (change->copied != NULL)
+      delete_spare_copies(change, change->from);
+  }
+  file_changes_keep(self);
 }
 
 void file_changes_swap(FileChanges *left, FileChanges *right) {
@@ -170,9 +194,16 @@ static gboolean move(FileChanges *self, const FileChange *change, GError **error
     return change->rule == SOURCE_MAY_BE_MISSING ||
            fail(error, ERROR_META, "its files are not at the old location");
   g_autofree char *parent = location_parent(change->to);
-  return file_changes_make_folder(self, parent, NULL, error) &&
-         source.storage->move(source.location, target.location, error) &&
-         add(self->done, change->from, change->to, 0, 0);
+  if (!file_changes_make_folder(self, parent, NULL, error))
+    return FALSE;
+  GPtrArray *copied = source.storage->delete_copied != NULL ? text_list_new() : NULL;
+  gboolean moved = source.storage->move(source.location, target.location, copied, error);
+  /* Copying that failed halfway has something to undo too. */
+  if (moved || copied != NULL)
+    g_array_append_vals(
+        self->done, &(FileChange){g_strdup(change->from), g_strdup(change->to), .copied = copied},
+        1);
+  return moved;
 }
 
 static gboolean empty(const FileChange *change, GError **error) {

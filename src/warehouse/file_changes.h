@@ -9,6 +9,8 @@ FileChanges *file_changes_new(void);
 void file_changes_free(FileChanges *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileChanges, file_changes_free)
 void file_changes_keep(FileChanges *self);
+/* Keeps them, after a commit. Only now does a move on S3 delete the originals. */
+void file_changes_complete(FileChanges *self);
 
 /* Out of reach, it does nothing. `had_files` may be NULL; it says if the folder was there before.
  */

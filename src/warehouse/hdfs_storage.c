@@ -1,6 +1,7 @@
 #include "warehouse/storage.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "warehouse/hdfs_request.h"
@@ -112,13 +113,31 @@ static gboolean is_missing(const Location *location) {
   return get_status(location, &status, NULL) && status.kind == FILE_MISSING;
 }
 
+/* With renameoptions, a name node refuses a target that exists, where it would otherwise move the
+ * source inside it, and its reply is empty. HttpFS ignores that option. */
+static gboolean rename_path(const Location *from, const Location *to, GError **error) {
+  g_auto(HttpTransfer) transfer = {0};
+  return hdfs_send(&(HdfsRequest){"PUT", from->authority, from->path,
+                                  "RENAME&renameoptions=NONE&destination", to->path},
+                   &transfer, error) &&
+         (strstr(transfer.body->str, "false") == NULL ||
+          fail(error, ERROR_STORAGE, "HDFS declined to rename %s", from->path));
+}
+
 /* If a reply was lost, the rename that was sent again fails although the first one worked. */
-static gboolean move(const Location *from, const Location *to, GError **error) {
+static gboolean move(const Location *from, const Location *to, GPtrArray *copied, GError **error) {
   g_autoptr(GError) failure = NULL;
+  FileStatus source;
   FileStatus target;
-  return change(&(HdfsRequest){"PUT", from->authority, from->path, "RENAME&destination", to->path},
-                &failure) ||
-         (is_missing(from) && get_status(to, &target, NULL) && target.kind != FILE_MISSING) ||
+  if (rename_path(from, to, &failure))
+    return TRUE;
+  if (!get_status(from, &source, NULL) || !get_status(to, &target, NULL)) {
+    log_error("it is unknown whether %s was moved to %s on %s. If so, move it back", from->path,
+              to->path, from->authority);
+    return fail(error, ERROR_STORAGE, "%s; the files may have moved all the same",
+                failure->message);
+  }
+  return (source.kind == FILE_MISSING && target.kind != FILE_MISSING) ||
          fail(error, ERROR_STORAGE, "%s", failure->message);
 }
 
@@ -150,7 +169,7 @@ static gboolean move_to_trash(const Location *location, GError **error) {
     return FALSE;
   if (!is_missing(&target))
     target.path = timed;
-  return move(location, &target, error);
+  return move(location, &target, NULL, error);
 }
 
 static gboolean delete_tree(const Location *location, gboolean purge, GError **error) {
@@ -176,5 +195,6 @@ static gboolean delete_if_empty(const Location *folder) {
              NULL);
 }
 
-const Storage hdfs_storage = {check_configured, read_file, get_status,  list,
-                              make_folder,      move,      delete_tree, delete_if_empty};
+const Storage hdfs_storage = {
+    check_configured, read_file,       get_status, list, make_folder, move,
+    delete_tree,      delete_if_empty, NULL};

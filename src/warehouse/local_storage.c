@@ -165,7 +165,7 @@ static gboolean make_folder(const Location *folder, GError **error) {
   return made >= 0 || report(folder->path, error);
 }
 
-static gboolean move(const Location *from, const Location *to, GError **error) {
+static gboolean move(const Location *from, const Location *to, GPtrArray *copied, GError **error) {
   g_auto(Descriptor) source = open_parent(from);
   g_auto(Descriptor) target = source >= 0 ? open_parent(to) : -1;
   return (target >= 0 && renameat(source, last_name(from), target, last_name(to)) == 0) ||
@@ -177,5 +177,6 @@ static gboolean delete_if_empty(const Location *folder) {
   return parent >= 0 && unlinkat(parent, last_name(folder), AT_REMOVEDIR) == 0;
 }
 
-const Storage local_storage = {check_configured, read_file, get_status,  walk_tree,
-                               make_folder,      move,      delete_tree, delete_if_empty};
+const Storage local_storage = {check_configured, read_file,       get_status,
+                               walk_tree,        make_folder,     move,
+                               delete_tree,      delete_if_empty, NULL};

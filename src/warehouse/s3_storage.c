@@ -3,7 +3,7 @@
 #include "warehouse/storage.h"
 
 #include "base/error.h"
-#include "base/log.h"
+
 #include "base/settings.h"
 #include "base/text.h"
 #include "warehouse/s3_account.h"
@@ -179,9 +179,42 @@ static gboolean delete_keys(const char *bucket, GPtrArray *keys, GError **error)
   return TRUE;
 }
 
+/* Objects go a batch at a time, and only the markers are kept for the end. */
+typedef struct {
+  const char *bucket;
+  GPtrArray *objects;
+  GPtrArray *markers;
+  GError *failure;
+} Deletion;
+
+static void delete_listed(const char *key, gint64 size, gpointer data) {
+  Deletion *deletion = data;
+  if (deletion->failure != NULL)
+    return;
+  gather_key(key, size, g_str_has_suffix(key, "/") ? deletion->markers : deletion->objects);
+  if (deletion->objects->len < MOST_KEYS_PER_DELETE)
+    return;
+  delete_keys(deletion->bucket, deletion->objects, &deletion->failure);
+  g_ptr_array_set_size(deletion->objects, 0);
+}
+
 static gboolean delete_tree(const Location *folder, gboolean purge, GError **error) {
+  g_autoptr(GPtrArray) objects = text_list_new();
+  g_autoptr(GPtrArray) markers = text_list_new();
+  Deletion deletion = {folder->authority, objects, markers, NULL};
+  gboolean listed = list_keys(folder, delete_listed, &deletion, error);
+  g_autoptr(GError) failure = deletion.failure;
+  return listed && (failure == NULL || fail(error, ERROR_STORAGE, "%s", failure->message)) &&
+         delete_keys(deletion.bucket, objects, error) &&
+         delete_keys(deletion.bucket, markers, error);
+}
+
+static gboolean delete_copied(const Location *folder, const GPtrArray *copied, GError **error) {
+  g_autofree char *prefix = prefix_of(folder);
   g_autoptr(GPtrArray) keys = text_list_new();
-  return list_keys(folder, gather_key, keys, error) && delete_keys(folder->authority, keys, error);
+  for (guint index = 0; index < copied->len; index++)
+    g_ptr_array_add(keys, g_strconcat(prefix, copied->pdata[index], NULL));
+  return delete_keys(folder->authority, keys, error);
 }
 
 static gboolean delete_if_empty(const Location *folder) {
@@ -258,8 +291,7 @@ typedef struct {
   const char *bucket;
   gsize old_prefix_length;
   const char *new_prefix;
-  GPtrArray *originals;
-  GPtrArray *copies;
+  GPtrArray *copied;
   GError *failure;
 } Move;
 
@@ -267,29 +299,21 @@ static void copy_listed(const char *key, gint64 size, gpointer data) {
   Move *move = data;
   if (move->failure != NULL)
     return;
-  char *target = g_strconcat(move->new_prefix, key + move->old_prefix_length, NULL);
-  g_ptr_array_add(move->originals, g_strdup(key));
-  g_ptr_array_add(move->copies, target);
+  g_autofree char *target = g_strconcat(move->new_prefix, key + move->old_prefix_length, NULL);
+  g_ptr_array_add(move->copied, g_strdup(key + move->old_prefix_length));
   copy_object(move->bucket, key, target, size, &move->failure);
 }
 
-/* Nothing is deleted until all is copied, so one whole set of the files exists at every moment. */
-static gboolean move_tree(const Location *from, const Location *to, GError **error) {
+static gboolean copy_tree(const Location *from, const Location *to, GPtrArray *copied,
+                          GError **error) {
   g_autofree char *old_prefix = prefix_of(from);
   g_autofree char *new_prefix = prefix_of(to);
-  g_autoptr(GPtrArray) originals = text_list_new();
-  g_autoptr(GPtrArray) copies = text_list_new();
-  Move move = {from->authority, strlen(old_prefix), new_prefix, originals, copies, NULL};
+  Move move = {from->authority, strlen(old_prefix), new_prefix, copied, NULL};
   gboolean listed = list_keys(from, copy_listed, &move, error);
   g_autoptr(GError) failure = move.failure;
-  gboolean copied =
-      listed && (failure == NULL || fail(error, ERROR_STORAGE, "%s", failure->message));
-  g_autoptr(GError) left = NULL;
-  if (!delete_keys(move.bucket, copied ? originals : copies, &left))
-    log_warning("spare copies under s3://%s/%s were left: %s", move.bucket,
-                copied ? old_prefix : new_prefix, left->message);
-  return copied;
+  return listed && (failure == NULL || fail(error, ERROR_STORAGE, "%s", failure->message));
 }
 
 const Storage s3_storage = {check_configured, read_file, get_status,  list,
-                            make_folder,      move_tree, delete_tree, delete_if_empty};
+                            make_folder,      copy_tree, delete_tree, delete_if_empty,
+                            delete_copied};

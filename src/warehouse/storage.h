@@ -15,12 +15,15 @@ typedef struct {
   gboolean (*list)(const Location *folder, FileVisitor visit, gpointer data, GError **error);
   /* With its parents. */
   gboolean (*make_folder)(const Location *folder, GError **error);
-  /* The target's parent exists, and the target does not. */
-  gboolean (*move)(const Location *from, const Location *to, GError **error);
+  /* The target's parent exists, and the target does not. Storage that cannot rename copies instead,
+   * and adds what it copied to `copied`, relative to both. */
+  gboolean (*move)(const Location *from, const Location *to, GPtrArray *copied, GError **error);
   /* With all that is in it. Without `purge`, it goes to the trash if there is one. */
   gboolean (*delete)(const Location *location, gboolean purge, GError **error);
   /* Says whether it did. */
   gboolean (*delete_if_empty)(const Location *folder);
+  /* Deletes one side of a move that copied. */
+  gboolean (*delete_copied)(const Location *folder, const GPtrArray *copied, GError **error);
 } Storage;
 
 extern const Storage local_storage;

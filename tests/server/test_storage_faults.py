@@ -1,6 +1,7 @@
 """Storage that is slow, dead or flaky. tests/engines has real S3 and HDFS servers."""
 
 import json
+import re
 
 import pytest
 
@@ -121,6 +122,43 @@ def test_stalled_file_work_holds_up_no_other_table(
     assert not stalled.done()
     endpoint.woken.set()
     stalled.result(30)
+
+
+def test_other_changes_to_a_moving_table_wait_and_hold_nothing(
+    node, client, connect, db, endpoint, remote
+):
+    table = client.created(iceberg_table(db))
+    endpoint.requests.clear()
+    endpoint.answer = endpoint.stall
+    renaming = in_background(rename, connect(node), *remote)
+    wait_until(lambda: endpoint.requests, "the move to start")
+    taking_the_name = in_background(connect(node).create_table, hive_table(remote[0].dbName, "u"))
+    dropping = in_background(drop, connect(node), *remote)
+    for version in range(1, 10):
+        table = client.altered(commit_of(table, version))
+    assert len(endpoint.requests) == 1
+    endpoint.woken.set()
+    renaming.result(30)
+    assert isinstance(taking_the_name.exception(30), ttypes.AlreadyExistsException)
+    assert isinstance(dropping.exception(30), ttypes.NoSuchObjectException)
+
+
+def test_a_copy_that_fails_halfway_deletes_only_the_copies(client, db, endpoint, remote):
+    def answer(request):
+        if f"prefix={db}%2Ft%2F" in request.path:
+            keys = "".join(
+                f"<Contents><Key>{db}/t/{n}</Key><Size>1</Size></Contents>" for n in "ab"
+            )
+            request.reply(200, f"<List><IsTruncated>false</IsTruncated>{keys}</List>".encode())
+        elif request.path.endswith("/u/b"):
+            request.reply(403)
+        else:
+            as_empty_bucket(request)
+
+    endpoint.answer = answer
+    refusal(InvalidOperationException, rename, client, *remote)
+    deleted = re.findall("<Key>(.*?)</Key>", "".join(each.body for each in endpoint.requests))
+    assert sorted(deleted) == [f"{db}/u/a", f"{db}/u/b"]
 
 
 def test_a_rename_on_failing_storage_is_refused(node, client, endpoint, remote):

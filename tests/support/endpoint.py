@@ -1,5 +1,6 @@
 """An HTTP endpoint on loopback that misbehaves on request, in place of S3 or WebHDFS."""
 
+import copy
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -10,8 +11,8 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def handle_request(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.requests.append(self)
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.server.requests.append(copy.copy(self))
         self.server.answer(self)
 
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = handle_request
