@@ -32,6 +32,7 @@ uninstall-local:
 		$(DESTDIR)$(sysusersdir)/icelatch.conf
 
 include build-aux/generated.am
+include bench/sources.am
 include src/api/sources.am
 include src/base/sources.am
 include src/catalog/sources.am

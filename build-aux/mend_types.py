@@ -95,13 +95,19 @@ def order_map_keys(source: str) -> str:
     )
 
 
+def inline_writers(source: str) -> str:
+    source = source.replace("thrift_protocol_write_", "wire_write_")
+    return source.replace("thrift_struct_write", "wire_write_struct")
+
+
 def mend_source(source: str) -> str:
     source = mend_readers(chain_finalizers(drop_unused(register_types_once(source))))
     source = FUNCTION.sub(
         lambda found: free_on_failure(found[0]) if found[1].endswith("_read") else found[0], source
     )
     source = source.replace("thrift_protocol_skip", "wire_protocol_skip")
-    return '#include "wire/protocol.h"\n' + order_map_keys(name_missing_fields(source))
+    source = inline_writers(order_map_keys(name_missing_fields(source)))
+    return '#include "wire/protocol.h"\n#include "wire/writers.h"\n' + source
 
 
 def mend_header(header: str) -> str:

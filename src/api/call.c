@@ -37,7 +37,13 @@ ReplyList reply_list_begin(Call *call) {
 
 void reply_list_add(ReplyList *list, gconstpointer object) {
   wire_encode(list->output, object);
-  wire_patch_i32(list->output, list->size_offset, ++list->size);
+  list->size++;
+  reply_list_count(list);
+}
+
+gboolean reply_list_count(const ReplyList *list) {
+  wire_patch_i32(list->output, list->size_offset, list->size);
+  return TRUE;
 }
 
 gboolean reply_structs(Call *call, GPtrArray *objects) {

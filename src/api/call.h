@@ -65,3 +65,5 @@ typedef struct {
 
 ReplyList reply_list_begin(Call *call);
 void reply_list_add(ReplyList *list, gconstpointer object);
+/* Writes the size, for a list that was added to by other means. Returns TRUE. */
+gboolean reply_list_count(const ReplyList *list);

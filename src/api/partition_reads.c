@@ -64,7 +64,11 @@ static gboolean send_all(Call *call, const Name *table, PartitionSearch search, 
     return FALSE;
   shape.user = has_privileges ? shape.user : NULL;
   Sending sending = {call->db, shape, reply_list_begin(call)};
-  return partitions_visit(call->db, table, &search, send_partition, &sending, error);
+  if (shape.user != NULL || shape.skip_columns || !text_is_empty(shape.include_keys) ||
+      !text_is_empty(shape.exclude_keys))
+    return partitions_visit(call->db, table, &search, send_partition, &sending, error);
+  return partitions_encode(call->db, table, &search, call->output, &sending.list.size, error) &&
+         reply_list_count(&sending.list);
 }
 
 static gboolean send_filtered(Call *call, const Name *table, const char *text, gint64 limit,

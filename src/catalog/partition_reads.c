@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "db/table_store.h"
 
+/* More would save statements, but lose more than that to the processor's cache. */
+enum { PARTITIONS_AT_A_TIME = 512 };
+
 static Record *begin_reading(Db *db, const Name *name, GError **error) {
   return db_in_transaction(db) || db_begin_snapshot(db, error) ? table_store_get(db, name, error)
                                                                : NULL;
@@ -23,16 +26,28 @@ gboolean partitions_visit(Db *db, const Name *name, const PartitionSearch *searc
                           PartitionVisitor visit, gpointer data, GError **error) {
   g_autoptr(Record) table = begin_reading(db, name, error);
   g_autoptr(GArray) keys = table != NULL ? find(db, table, search, error) : NULL;
-  for (guint start = 0; keys != NULL && start < keys->len; start += SQL_LONGEST_LIST) {
+  for (guint start = 0; keys != NULL && start < keys->len; start += PARTITIONS_AT_A_TIME) {
     g_autoptr(GPtrArray) records =
         partition_store_read(db, table, &g_array_index(keys, PartitionKey, start),
-                             MIN(keys->len - start, SQL_LONGEST_LIST), error);
+                             MIN(keys->len - start, PARTITIONS_AT_A_TIME), error);
     if (records == NULL)
       return FALSE;
     for (guint index = 0; index < records->len; index++)
       if (!visit(((Record *)records->pdata[index])->partition, data, error))
         return FALSE;
   }
+  return keys != NULL;
+}
+
+gboolean partitions_encode(Db *db, const Name *name, const PartitionSearch *search, GString *output,
+                           gint32 *written, GError **error) {
+  g_autoptr(Record) table = begin_reading(db, name, error);
+  g_autoptr(GArray) keys = table != NULL ? find(db, table, search, error) : NULL;
+  for (guint start = 0; keys != NULL && start < keys->len; start += PARTITIONS_AT_A_TIME)
+    if (!partition_store_encode(db, table, &g_array_index(keys, PartitionKey, start),
+                                MIN(keys->len - start, PARTITIONS_AT_A_TIME), output, written,
+                                error))
+      return FALSE;
   return keys != NULL;
 }
 

@@ -16,6 +16,9 @@ typedef gboolean (*PartitionVisitor)(HmsPartition *partition, gpointer data, GEr
 /* Reading, from one state of the database. Only a few partitions are in memory at a time. */
 gboolean partitions_visit(Db *db, const Name *table, const PartitionSearch *search,
                           PartitionVisitor visit, gpointer data, GError **error);
+/* Quicker: appends them to a Thrift list, and counts them in `written`. */
+gboolean partitions_encode(Db *db, const Name *table, const PartitionSearch *search,
+                           GString *output, gint32 *written, GError **error);
 GPtrArray *partitions_names(Db *db, const Name *table, const PartitionSearch *search,
                             GError **error);
 HmsPartition *partition_get(Db *db, const Name *table, PartitionChoice choice, GError **error);

@@ -46,6 +46,8 @@ gboolean table_get_many(Db *db, const Name *database, const GPtrArray *names, Ta
                         gpointer data, GError **error) {
   g_autoptr(GPtrArray) distinct = distinct_names(names);
   guint found = 0;
+  if (!db_begin_snapshot(db, error))
+    return FALSE;
   for (guint start = 0; start < distinct->len; start += TABLES_PER_STATEMENT) {
     g_autoptr(GPtrArray) records =
         table_store_get_many(db, database, (char **)distinct->pdata + start,

@@ -4,8 +4,8 @@
  * also rolls back. So a function that fails inside a transaction only has to return.
  *
  * SQL is written once, with ? for every value. It may use NOW_MS() for the database's clock, FOR
- * UPDATE, FOR SHARE, STRAIGHT_JOIN, and {TABLE.COLUMN|FALLBACK} for a column that some layouts
- * lack. A write outside a transaction must be safe to repeat. */
+ * UPDATE, FOR SHARE, STRAIGHT_JOIN, BY_PRIMARY_KEY after a table, and {TABLE.COLUMN|FALLBACK} for a
+ * column that some layouts lack. A write outside a transaction must be safe to repeat. */
 #pragma once
 
 #include "db/store.h"

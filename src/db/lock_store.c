@@ -128,12 +128,10 @@ static GPtrArray *distinct_names(const LockRows *lock, size_t offset) {
   return g_steal_pointer(&names);
 }
 
-LockRows *lock_store_read_queue(Db *db, const LockRows *lock, GError **error) {
+/* Narrows the search to the locks that could conflict. */
+static void add_rivals(Sql *sql, Db *db, const LockRows *lock) {
   g_autoptr(GPtrArray) databases = distinct_names(lock, offsetof(LockRow, database));
   g_autoptr(GPtrArray) tables = distinct_names(lock, offsetof(LockRow, table));
-  g_autoptr(Sql) sql = sql_new(select_locks);
-  /* The "+ 0" keeps the planner from the primary key, where nearly every lock is in range. */
-  sql_add(sql, "HL_LOCK_EXT_ID + 0 <= ?", lock->rows[0].id);
   if (databases != NULL) {
     sql_add(sql, " AND HL_DB IN ");
     sql_add_texts(sql, db, "HIVE_LOCKS.HL_DB", (char **)databases->pdata, databases->len);
@@ -143,6 +141,13 @@ LockRows *lock_store_read_queue(Db *db, const LockRows *lock, GError **error) {
     sql_add_texts(sql, db, "HIVE_LOCKS.HL_TABLE", (char **)tables->pdata, tables->len);
     sql_add(sql, ")");
   }
+}
+
+LockRows *lock_store_read_queue(Db *db, const LockRows *lock, GError **error) {
+  g_autoptr(Sql) sql = sql_new(select_locks);
+  /* The "+ 0" keeps the planner from the primary key, where nearly every lock is in range. */
+  sql_add(sql, "HL_LOCK_EXT_ID + 0 <= ?", lock->rows[0].id);
+  add_rivals(sql, db, lock);
   return read_rows(db, sql, error);
 }
 
@@ -157,21 +162,40 @@ static gboolean start_counter(Db *db, GError **error) {
                     " SELECT COALESCE(MAX(HL_LOCK_EXT_ID), 0) + 1 FROM HIVE_LOCKS");
 }
 
-/* Running Hive's installer twice leaves two rows. All are held, and all get the next value. */
-gboolean lock_store_take_id(Db *db, gint64 *id, gint64 *now, GError **error) {
+/* Running Hive's installer twice leaves two rows. All get the highest value. */
+static gboolean level_counters(Db *db, GError **error) {
+  gint64 highest = 0;
+  return db_take_integer(db_query(db, error, "SELECT MAX(NL_NEXT) FROM NEXT_LOCK_ID"), &highest) &&
+         db_execute(db, error, "UPDATE NEXT_LOCK_ID SET NL_NEXT = ?", highest);
+}
+
+static gboolean advance_counter(Db *db, GError **error) {
   guint64 counters = 0;
   if (!db_execute_counting(db, &counters, error, "UPDATE NEXT_LOCK_ID SET NL_NEXT = NL_NEXT + 1"))
     return FALSE;
   if (counters == 0)
-    return start_counter(db, error) && lock_store_take_id(db, id, now, error);
-  g_autoptr(DbRows) rows =
-      db_query(db, error, "SELECT MAX(NL_NEXT), MIN(NL_NEXT), NOW_MS() FROM NEXT_LOCK_ID");
+    return start_counter(db, error) && advance_counter(db, error);
+  return counters == 1 || level_counters(db, error);
+}
+
+/* Every lock request waits for the counter. So one statement reads it and, in the usual case that
+ * there are no rivals, shows that the queue is empty. */
+LockRows *lock_store_join_queue(Db *db, LockRows *lock, GError **error) {
+  enum { NEXT_ID, CLOCK, HAS_RIVALS };
+  g_autoptr(Sql) sql =
+      sql_new("SELECT NL_NEXT, NOW_MS(), EXISTS (SELECT 1 FROM HIVE_LOCKS WHERE 1 = 1");
+  add_rivals(sql, db, lock);
+  sql_add(sql, ") FROM NEXT_LOCK_ID");
+  g_autoptr(DbRows) rows = advance_counter(db, error) ? sql_query(sql, db, error) : NULL;
   if (rows == NULL || !db_next(rows))
-    return FALSE;
-  *id = db_integer(rows, 0) - 1;
-  *now = db_integer(rows, 2);
-  return db_integer(rows, 1) == *id + 1 ||
-         db_execute(db, error, "UPDATE NEXT_LOCK_ID SET NL_NEXT = ?", *id + 1);
+    return NULL;
+  for (guint index = 0; index < lock->count; index++)
+    lock->rows[index].id = db_integer(rows, NEXT_ID) - 1;
+  LockRows *queue =
+      db_integer(rows, HAS_RIVALS) ? lock_store_read_queue(db, lock, error) : lock_rows_new(0);
+  if (queue != NULL)
+    queue->now = db_integer(rows, CLOCK);
+  return queue;
 }
 
 gboolean lock_store_insert(Db *db, const LockRows *lock, GError **error) {

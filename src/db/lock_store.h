@@ -56,10 +56,10 @@ LockRows *lock_store_read_queue(Db *db, const LockRows *lock, GError **error);
 /* Those of the ids that still have rows. */
 GArray *lock_store_existing(Db *db, const GArray *ids, GError **error);
 
-/* Takes the next id, and holds the counter until the transaction ends. The lock's rows must go in
- * that same transaction: a low id that appeared late would overlook a higher one already granted.
- */
-gboolean lock_store_take_id(Db *db, gint64 *id, gint64 *now, GError **error);
+/* Gives the lock the next id, and returns the queue before it. The counter is held until the
+ * transaction ends, and the lock's rows must go in that same one: a low id that appeared late would
+ * overlook a higher one already granted. */
+LockRows *lock_store_join_queue(Db *db, LockRows *lock, GError **error);
 gboolean lock_store_insert(Db *db, const LockRows *lock, GError **error);
 
 /* `found` says whether the lock was still there. */

@@ -311,6 +311,7 @@ const DbDriver db_mysql_driver = {
     .statement_rewrites =
         (const DbRewrite[]){{"NOW_MS\\(\\)", "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)"},
                             {"FOR SHARE", "LOCK IN SHARE MODE"},
+                            {"BY_PRIMARY_KEY", "FORCE INDEX (PRIMARY)"},
                             {0}},
     .definition_rewrites =
         (const DbRewrite[]){

@@ -40,7 +40,7 @@ static GPtrArray *differing_keys(GHashTable *map, GHashTable *other, gboolean in
 static gboolean add_assignments(Sql *sql, Db *db, const ParameterTable *table, char **keys,
                                 guint count, GHashTable *values, GError **error) {
   g_autofree char *value_column = g_strconcat(table->table, ".PARAM_VALUE", NULL);
-  sql_add_names(sql, "UPDATE %s SET PARAM_VALUE = CASE PARAM_KEY", table->table);
+  sql_add_names(sql, "UPDATE %s BY_PRIMARY_KEY SET PARAM_VALUE = CASE PARAM_KEY", table->table);
   for (guint index = 0; index < count; index++) {
     DbValue value = db_from_text(text_map_get(values, keys[index]));
     if (!db_column_check(db_column(db, value_column), value, error)) {

@@ -3,8 +3,10 @@
 #include "base/partition_name.h"
 #include "base/text.h"
 #include "db/descriptor_store.h"
+#include "db/partition_output.h"
 #include "db/sequence.h"
 #include "warehouse/location.h"
+#include "wire/protocol.h"
 
 #define WITH_DESCRIPTORS                                                                           \
   " FROM PARTITIONS p STRAIGHT_JOIN SDS ON SDS.SD_ID = p.SD_ID WHERE p.TBL_ID = ?"
@@ -14,8 +16,6 @@ static const ParameterTable partition_parameters = PARAMETER_TABLE("PARTITION_PA
 
 #define PARTITION_ROW "PART_ID, TBL_ID, SD_ID, PART_NAME, CREATE_TIME, LAST_ACCESS_TIME"
 #define VALUE_ROW "PART_ID, PART_KEY_VAL, INTEGER_IDX"
-
-enum { TABLE_ID, NAME, CREATE_TIME, ACCESS_TIME, WRITE_ID };
 
 static const char *const partition_columns[] = {
     "PARTITIONS.TBL_ID",           "PARTITIONS.PART_NAME",  "PARTITIONS.CREATE_TIME",
@@ -32,18 +32,18 @@ char *partition_name_of(const HmsTable *table, const GPtrArray *values) {
 /* The values are taken from the name, which saves reading a row for each. */
 static void build_partition(Record *record, const DbRows *row, guint first) {
   HmsPartition *partition = HMS_NEW(PARTITION);
-  partition_name_split(text_or(db_text(row, first + NAME), ""), NULL, partition->values);
-  partition->createTime = db_int(row, first + CREATE_TIME);
-  partition->lastAccessTime = db_int(row, first + ACCESS_TIME);
-  if (!db_is_null(row, first + WRITE_ID))
-    HMS_SET(partition, writeId, db_integer(row, first + WRITE_ID));
+  partition_name_split(text_or(db_text(row, first + PARTITION_NAME), ""), NULL, partition->values);
+  partition->createTime = db_int(row, first + PARTITION_CREATE_TIME);
+  partition->lastAccessTime = db_int(row, first + PARTITION_ACCESS_TIME);
+  if (!db_is_null(row, first + PARTITION_WRITE_ID))
+    HMS_SET(partition, writeId, db_integer(row, first + PARTITION_WRITE_ID));
   if (record->descriptor != NULL)
     HMS_SET(partition, sd, record->descriptor);
   HMS_MARK(partition, values);
   HMS_MARK(partition, parameters);
   record->partition = partition;
   record->parameters = partition->parameters;
-  record->parent_id = db_integer(row, first + TABLE_ID);
+  record->parent_id = db_integer(row, first + PARTITION_TABLE_ID);
 }
 
 static const RecordKind partition_kind = {.table = "PARTITIONS",
@@ -53,32 +53,63 @@ static const RecordKind partition_kind = {.table = "PARTITIONS",
                                           .columns = partition_columns,
                                           .build = build_partition};
 
-static int compare_places(gconstpointer left, gconstpointer right, gpointer places) {
-  const gint64 *one = g_hash_table_lookup(places, &(*(Record *const *)left)->id);
-  const gint64 *other = g_hash_table_lookup(places, &(*(Record *const *)right)->id);
-  return (one > other) - (one < other);
+static Sql *covering(const PartitionKey *keys, guint count) {
+  g_autoptr(GArray) ids = id_list_new();
+  for (guint index = 0; index < count; index++)
+    g_array_append_val(ids, keys[index].id);
+  Sql *condition = sql_new(NULL);
+  sql_cover_ids(condition, partition_kind.id, id_list_sort(ids));
+  return condition;
+}
+
+/* Takes over what was found, and returns those with the keys, in their order. */
+static GPtrArray *choose(GPtrArray *found, const Record *table, const PartitionKey *keys,
+                         guint count) {
+  g_autoptr(GHashTable) by_id =
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)record_free);
+  while (found->len > 0) {
+    Record *record = g_ptr_array_steal_index(found, found->len - 1);
+    g_hash_table_insert(by_id, &record->id, record);
+  }
+  for (guint index = 0; index < count; index++) {
+    Record *record = NULL;
+    if (!g_hash_table_steal_extended(by_id, &keys[index].id, NULL, (gpointer *)&record))
+      continue;
+    HMS_SET_TEXT(record->partition, catName, table->table->catName);
+    HMS_SET_TEXT(record->partition, dbName, table->table->dbName);
+    HMS_SET_TEXT(record->partition, tableName, table->table->tableName);
+    g_ptr_array_add(found, record);
+  }
+  return found;
 }
 
 GPtrArray *partition_store_read(Db *db, const Record *table, const PartitionKey *keys, guint count,
                                 GError **error) {
-  g_autofree gint64 *ids = g_new(gint64, count + 1);
-  g_autoptr(GHashTable) places = g_hash_table_new(g_int64_hash, g_int64_equal);
-  for (guint index = 0; index < count; index++) {
-    ids[index] = keys[index].id;
-    g_hash_table_add(places, &ids[index]);
-  }
-  g_autoptr(Sql) condition = sql_new("PARTITIONS.PART_ID IN ");
-  sql_add_ids(condition, ids, count);
-  GPtrArray *records = records_read(db, &partition_kind, condition, error);
-  for (guint index = 0; records != NULL && index < records->len; index++) {
-    HmsPartition *partition = ((Record *)records->pdata[index])->partition;
-    HMS_SET_TEXT(partition, catName, table->table->catName);
-    HMS_SET_TEXT(partition, dbName, table->table->dbName);
-    HMS_SET_TEXT(partition, tableName, table->table->tableName);
-  }
-  if (records != NULL)
-    g_ptr_array_sort_with_data(records, compare_places, places);
-  return records;
+  g_autoptr(Sql) condition = covering(keys, count);
+  GPtrArray *found =
+      (count == 1 ? records_read_one : records_read_many)(db, &partition_kind, condition, error);
+  return found != NULL ? choose(found, table, keys, count) : NULL;
+}
+
+gboolean partition_store_encode(Db *db, const Record *table, const PartitionKey *keys, guint count,
+                                GString *output, gint32 *written, GError **error) {
+  g_autoptr(Sql) condition = covering(keys, count);
+  g_auto(RecordRows) rows = {0};
+  if (!record_rows_read(&rows, db, &partition_kind, condition, error))
+    return FALSE;
+  g_autoptr(GPtrArray) records =
+      rows.has_rare_parts ? choose(record_rows_build(&rows, &partition_kind), table, keys, count)
+                          : NULL;
+  for (guint index = 0; records != NULL && index < records->len; index++, ++*written)
+    wire_encode(output, ((Record *)records->pdata[index])->partition);
+  PartitionOutput direct = {.output = output, .table = table->table};
+  for (guint index = 0; records == NULL && index < count; index++)
+    if (db_seek(rows.heads, db_rows_search(rows.heads, keys[index].id)) &&
+        db_integer(rows.heads, HEAD_ID) == keys[index].id) {
+      partition_output_add(&direct, &rows);
+      ++*written;
+    }
+  return TRUE;
 }
 
 static gint64 shared_columns(const Record *table, const HmsStorageDescriptor *descriptor) {

@@ -1,8 +1,4 @@
-/* Reading whole tables or partitions, which are spread over a dozen SQL tables.
- *
- * One UNION ALL fetches all their rows. That is one round trip and, being one statement, one
- * consistent state without a transaction. Buckets, sorting and skew are rare, so their branches are
- * left out unless a first run finds that they are needed. */
+/* Reading whole tables or partitions, which are spread over a dozen SQL tables. */
 #pragma once
 
 #include "db/parameters.h"
@@ -48,8 +44,13 @@ typedef struct {
   void (*build)(Record *record, const DbRows *row, guint first_column);
 } RecordKind;
 
-/* The records that meet the condition, in the order of their ids. */
-GPtrArray *records_read(Db *db, const RecordKind *kind, const Sql *condition, GError **error);
+/* For a condition that at most one record meets. One statement fetches all its rows, which is one
+ * consistent state without a transaction. It is a join, which takes the database a third less time
+ * than a UNION ALL. Buckets, sorting and skew are rare, and are left to records_read_many. */
+GPtrArray *records_read_one(Db *db, const RecordKind *kind, const Sql *condition, GError **error);
+/* For at most SQL_LONGEST_LIST records, in no order: a narrow statement for each SQL table, in a
+ * snapshot unless there is a transaction already. */
+GPtrArray *records_read_many(Db *db, const RecordKind *kind, const Sql *condition, GError **error);
 
 /* How principals' types are stored. An unknown one is 0, or NULL. */
 HmsPrincipalType principal_type_parse(const char *text);

@@ -42,13 +42,17 @@ guint db_rows_count(const DbRows *self) {
   return self->cell_count / self->width;
 }
 
-gboolean db_next(DbRows *self) {
-  if (self->rows_visited == db_rows_count(self))
+gboolean db_seek(DbRows *self, guint place) {
+  if ((gsize)place * self->width >= self->cell_count)
     return FALSE;
-  gsize row = self->order != NULL ? self->order[self->rows_visited] : self->rows_visited;
+  gsize row = self->order != NULL ? self->order[place] : place;
   self->current = &self->cells[row * self->width];
-  self->rows_visited++;
+  self->rows_visited = place + 1;
   return TRUE;
+}
+
+gboolean db_next(DbRows *self) {
+  return db_seek(self, self->rows_visited);
 }
 
 static gint64 as_integer(const DbValue *cell) {
@@ -81,9 +85,26 @@ void db_rows_sort(DbRows *self, guint key_count) {
   guint count = db_rows_count(self);
   self->key_count = key_count;
   self->order = g_renew(guint, self->order, count + 1);
-  for (guint row = 0; row < count; row++)
+  gboolean is_sorted = TRUE;
+  for (guint row = 0; row < count; row++) {
     self->order[row] = row;
-  qsort_r(self->order, count, sizeof(guint), compare_rows, self);
+    is_sorted = is_sorted &&
+                (row == 0 || compare_rows(&self->order[row - 1], &self->order[row], self) <= 0);
+  }
+  if (!is_sorted)
+    qsort_r(self->order, count, sizeof(guint), compare_rows, self);
+}
+
+guint db_rows_search(DbRows *self, gint64 key) {
+  guint low = 0;
+  for (guint high = db_rows_count(self); low < high;) {
+    guint middle = low + (high - low) / 2;
+    if (as_integer(&self->cells[(gsize)self->order[middle] * self->width]) < key)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
 }
 
 const DbValue *db_cell(const DbRows *self, guint column) {

@@ -13,8 +13,13 @@ guint db_rows_count(const DbRows *self);
 /* Moves to the first row, and then to each next one. */
 gboolean db_next(DbRows *self);
 
+/* Moves to a row by its place, if there is one. */
+gboolean db_seek(DbRows *self, guint place);
 /* Orders the rows by their first `key_count` columns, which are integers. */
 void db_rows_sort(DbRows *self, guint key_count);
+
+/* In sorted rows, the place of the first whose first column is not below `key`. */
+guint db_rows_search(DbRows *self, gint64 key);
 
 /* Columns of the current row. SQL's NULL reads as NULL or 0. */
 const DbValue *db_cell(const DbRows *self, guint column);

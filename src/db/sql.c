@@ -26,6 +26,11 @@ void sql_add_names(Sql *self, const char *format, ...) {
   va_end(arguments);
 }
 
+void sql_add_columns(Sql *self, const char *before, const char *const *columns, const char *after) {
+  for (; *columns != NULL; columns++)
+    sql_add_names(self, ", %s%s%s", before, *columns, after);
+}
+
 static DbValues values_of(const Sql *self) {
   return (DbValues){(const DbValue *)self->values->data, self->values->len};
 }
@@ -49,6 +54,18 @@ void sql_add_ids(Sql *self, const gint64 *ids, guint count) {
   for (guint index = 0; index < padded_length(count); index++)
     sql_add(self, index == 0 ? "(?" : ", ?", DB_VALUE_IF(count > 0, ids[MIN(index, count - 1)]));
   sql_add(self, ")");
+}
+
+void sql_cover_ids(Sql *self, const char *column, const GArray *sorted) {
+  const gint64 *ids = (const gint64 *)sorted->data;
+  const guint count = sorted->len;
+  sql_add(self, column);
+  if (count > 1 && (guint64)ids[count - 1] - (guint64)ids[0] < count + count / 2) {
+    sql_add(self, " BETWEEN ? AND ?", ids[0], ids[count - 1]);
+    return;
+  }
+  sql_add(self, " IN ");
+  sql_add_ids(self, ids, count);
 }
 
 void sql_add_texts(Sql *self, Db *db, const char *column, char *const *texts, guint count) {
@@ -115,4 +132,19 @@ GArray *id_list_new(void) {
 
 GArray *id_list_of(gint64 id) {
   return g_array_append_val(id_list_new(), id);
+}
+
+static int compare_ids(gconstpointer left, gconstpointer right) {
+  return (*(const gint64 *)left > *(const gint64 *)right) -
+         (*(const gint64 *)left < *(const gint64 *)right);
+}
+
+GArray *id_list_sort(GArray *ids) {
+  g_array_sort(ids, compare_ids);
+  gint64 *items = (gint64 *)ids->data;
+  guint kept = 0;
+  for (guint index = 0; index < ids->len; index++)
+    if (kept == 0 || items[kept - 1] != items[index])
+      items[kept++] = items[index];
+  return g_array_set_size(ids, kept);
 }

@@ -24,6 +24,8 @@ void sql_add_values(Sql *self, const char *text, DbValues values);
 
 /* Appends text built from names of tables and columns. Never pass it a client's text. */
 void sql_add_names(Sql *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Appends each of the columns after a comma, with these texts around it. */
+void sql_add_columns(Sql *self, const char *before, const char *const *columns, const char *after);
 void sql_add_sql(Sql *self, const Sql *other);
 
 /* A copy of `text` that lives as long as the statement. */
@@ -32,6 +34,10 @@ const char *sql_keep(Sql *self, const char *text);
 /* Append "(?, ?, ...)". An empty list matches nothing. */
 void sql_add_ids(Sql *self, const gint64 *ids, guint count);
 void sql_add_texts(Sql *self, Db *db, const char *column, char *const *texts, guint count);
+
+/* Appends a condition that the column's rows with these sorted ids meet. Ids that lie close
+ * together are asked for as a range, which is far quicker, so some other rows may meet it too. */
+void sql_cover_ids(Sql *self, const char *column, const GArray *sorted);
 
 /* Append the conditions on DBS, or on DBS and TBLS, that pick the named row. */
 void sql_match_database(Sql *self, Db *db, const Name *name);
@@ -50,3 +56,5 @@ GArray *sql_query_ids_for_ids(Db *db, const char *head, const GArray *ids, GErro
 
 GArray *id_list_new(void);
 GArray *id_list_of(gint64 id);
+/* Sorts it in place, and takes out repeats. */
+GArray *id_list_sort(GArray *ids);

@@ -203,8 +203,9 @@ const DbDriver db_sqlite_driver = {
     .scheme = "sqlite",
     .single_writer = TRUE,
     /* A write transaction already holds the whole database. */
-    .statement_rewrites =
-        (const DbRewrite[]){{" FOR UPDATE| FOR SHARE", ""}, {"STRAIGHT_JOIN", "CROSS JOIN"}, {0}},
+    .statement_rewrites = (const DbRewrite[]){{" FOR UPDATE| FOR SHARE| BY_PRIMARY_KEY", ""},
+                                              {"STRAIGHT_JOIN", "CROSS JOIN"},
+                                              {0}},
     .definition_rewrites = (const DbRewrite[]){{"<\\d+>| AUTO_INCREMENT", ""},
                                                {"CASELESS", "COLLATE NOCASE"},
                                                {"SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT"},

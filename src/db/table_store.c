@@ -79,8 +79,9 @@ static const RecordKind table_kind = {.table = "TBLS",
                                       .columns = table_columns,
                                       .build = build_table};
 
-static GPtrArray *read_tables(Db *db, const Sql *condition, GError **error) {
-  g_autoptr(GPtrArray) records = records_read(db, &table_kind, condition, error);
+/* Takes over the records, which may be NULL. */
+static GPtrArray *with_materializations(Db *db, GPtrArray *tables, GError **error) {
+  g_autoptr(GPtrArray) records = tables;
   for (guint index = 0; records != NULL && index < records->len; index++)
     if (!materialization_store_read(db, ((Record *)records->pdata[index])->table, error))
       return NULL;
@@ -96,7 +97,8 @@ Record *table_store_get(Db *db, const Name *name, GError **error) {
     return NULL;
   g_autoptr(Sql) condition = sql_new(NULL);
   sql_match_table(condition, db, name);
-  g_autoptr(GPtrArray) records = read_tables(db, condition, error);
+  g_autoptr(GPtrArray) records =
+      with_materializations(db, records_read_one(db, &table_kind, condition, error), error);
   if (records == NULL)
     return NULL;
   return records->len > 0 ? g_ptr_array_steal_index(records, 0) : fail_not_found(name, error);
@@ -107,7 +109,7 @@ Record *table_store_lock(Db *db, const Name *name, const char *other_key, GError
     return NULL;
   /* The database is found by a subquery, because a join would lock its row too. */
   g_autoptr(Sql) sql = sql_new(NULL);
-  sql_add(sql, "SELECT TBLS.TBL_ID, p.PARAM_VALUE FROM TBLS LEFT JOIN TABLE_PARAMS p"
+  sql_add(sql, "SELECT TBLS.TBL_ID, p.PARAM_KEY FROM TBLS LEFT JOIN TABLE_PARAMS p BY_PRIMARY_KEY"
                " ON p.TBL_ID = TBLS.TBL_ID AND ");
   if (other_key == NULL || text_equal(other_key, "metadata_location"))
     sql_add(sql, "p.PARAM_KEY = 'metadata_location'");
@@ -130,14 +132,14 @@ GPtrArray *table_store_get_many(Db *db, const Name *database, char *const *names
   sql_match_database(condition, db, database);
   sql_add(condition, " AND TBLS.TBL_NAME IN ");
   sql_add_texts(condition, db, "TBLS.TBL_NAME", names, count);
-  return read_tables(db, condition, error);
+  return with_materializations(db, records_read_many(db, &table_kind, condition, error), error);
 }
 
 gboolean table_store_glance(Db *db, const Name *name, TableGlance *glance, GError **error) {
   g_autoptr(Sql) sql = sql_new(
       "SELECT TBLS.TBL_ID, TBLS.TBL_TYPE, f.PARAM_VALUE, p.TBL_ID FROM " TABLES_IN_DATABASES
-      " LEFT JOIN TABLE_PARAMS f ON f.TBL_ID = TBLS.TBL_ID AND f.PARAM_KEY = 'table_type'"
-      " LEFT JOIN TABLE_PARAMS p ON p.TBL_ID = TBLS.TBL_ID AND p.PARAM_KEY = 'metadata_location'"
+      " LEFT JOIN TABLE_PARAMS f BY_PRIMARY_KEY ON f.TBL_ID = TBLS.TBL_ID AND f.PARAM_KEY = 'table_type'"
+      " LEFT JOIN TABLE_PARAMS p BY_PRIMARY_KEY ON p.TBL_ID = TBLS.TBL_ID AND p.PARAM_KEY = 'metadata_location'"
       " WHERE ");
   sql_match_table(sql, db, name);
   g_autoptr(DbRows) rows = sql_query(sql, db, error);

@@ -12,7 +12,7 @@
 enum {
   PATIENCE = 1800 * G_TIME_SPAN_MILLISECOND,
   /* Parsing is many times slower than following strings and brackets, which finds a cut. */
-  PARSED_SIZE = 1024 * 1024,
+  PARSED_SIZE = 128 * 1024,
   /* Each is a thread that a hung mount may never give back. */
   MAX_OVERDUE_JOBS = 64,
   MAX_UUID_SHOWN = 64,

@@ -51,16 +51,10 @@ static Progress progress_from(LockStanding standing, gint64 now) {
 
 static gboolean enqueue(Db *db, LockRows *lock, Progress *progress, GError **error) {
   const LockPolicy policy = lock_policy(db);
-  gint64 id = 0;
-  gint64 now = 0;
-  if (!db_begin(db, error) || !lock_store_take_id(db, &id, &now, error))
-    return FALSE;
-  for (guint index = 0; index < lock->count; index++)
-    lock->rows[index].id = id;
-  /* Read while holding the counter, so that every earlier lock is already in it. */
-  g_autoptr(LockRows) queue = lock_store_read_queue(db, lock, error);
+  g_autoptr(LockRows) queue = db_begin(db, error) ? lock_store_join_queue(db, lock, error) : NULL;
   if (queue == NULL)
     return FALSE;
+  const gint64 now = queue->now;
   *progress = progress_from(lock_standing(&policy, lock->rows, lock->count, queue), now);
   for (LockRow *row = lock->rows; row < lock->rows + lock->count; row++) {
     const LockRow *blocker =

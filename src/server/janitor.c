@@ -6,6 +6,7 @@
 #include "db/history_store.h"
 #include "db/journal.h"
 #include "lock/expiry.h"
+#include <malloc.h>
 
 /* Pruning reads the whole history, so it is given at most this share of the time. */
 enum { PRUNING_SHARE = 500 };
@@ -47,8 +48,11 @@ static void do_round(Janitor *self) {
 
 static gpointer run(gpointer janitor) {
   Janitor *self = janitor;
-  while (g_async_queue_timeout_pop(self->stop, settings()->janitor_interval * 1000) == NULL)
+  while (g_async_queue_timeout_pop(self->stop, settings()->janitor_interval * 1000) == NULL) {
     do_round(self);
+    /* What a large call freed would otherwise stay with the process. */
+    malloc_trim(0);
+  }
   return NULL;
 }
 

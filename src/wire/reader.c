@@ -25,6 +25,7 @@ struct WireReader {
   gsize end;
   gboolean framed;
   gint64 elements_left;
+  gint64 deepest;
   gint64 deadline;
 };
 
@@ -86,7 +87,7 @@ static gboolean check_room(const WireReader *self, guint64 count, GError **error
               self->end);
 }
 
-static gboolean advance(WireReader *self, guint64 count, GError **error) {
+static gboolean await_bytes(WireReader *self, guint64 count, GError **error) {
   if (!check_room(self, count, error))
     return FALSE;
   while (self->filled - self->position < count) {
@@ -96,25 +97,43 @@ static gboolean advance(WireReader *self, guint64 count, GError **error) {
     if (received < 0)
       return FALSE;
   }
+  return TRUE;
+}
+
+static inline gboolean advance(WireReader *self, guint64 count, GError **error) {
+  if (G_UNLIKELY(count > MIN(self->filled, self->end) - self->position) &&
+      !await_bytes(self, count, error))
+    return FALSE;
   self->position += count;
   return TRUE;
 }
 
-static gboolean read_number(WireReader *self, gsize width, guint32 *number, GError **error) {
+/* Of one byte, or four. */
+static inline gboolean read_number(WireReader *self, gsize width, guint32 *number, GError **error) {
   if (!advance(self, width, error))
     return FALSE;
-  *number = 0;
-  for (gsize index = self->position - width; index < self->position; index++)
-    *number = *number << 8 | self->buffer[index];
+  const guint8 *bytes = self->buffer + self->position - width;
+  *number =
+      width == 1 ? bytes[0] : (guint32)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
   return TRUE;
 }
 
-static gboolean read_size(WireReader *self, guint32 *size, GError **error) {
+static inline gboolean read_size(WireReader *self, guint32 *size, GError **error) {
   return read_number(self, 4, size, error) &&
          (*size <= G_MAXINT32 || fail(error, ERROR_WIRE, "a size is negative"));
 }
 
-static gboolean walk_value(WireReader *self, guint32 type, gint64 depth, GError **error);
+static gboolean walk_nested(WireReader *self, guint32 type, gint64 depth, GError **error);
+
+static inline gboolean walk_value(WireReader *self, guint32 type, gint64 depth, GError **error) {
+  guint32 size = 0;
+  if (type == T_STRING)
+    return read_size(self, &size, error) && advance(self, size, error);
+  if (wire_least_size(type) == 0)
+    return fail(error, ERROR_WIRE, "%u is not a Thrift type", type);
+  return type < T_STRUCT ? advance(self, wire_least_size(type), error)
+                         : walk_nested(self, type, depth, error);
+}
 
 static gboolean walk_struct(WireReader *self, gint64 depth, GError **error) {
   guint32 type = T_STOP;
@@ -148,7 +167,7 @@ static gboolean walk_container(WireReader *self, guint type_count, gint64 depth,
   if (!count_elements(self, size, error))
     return FALSE;
   for (guint64 index = 0; index < (guint64)size * type_count; index++) {
-    guint32 type = types[index % type_count];
+    guint32 type = types[index & (type_count - 1)];
     gsize start = self->position;
     if (!walk_value(self, type, depth, error))
       return FALSE;
@@ -161,19 +180,11 @@ static gboolean walk_container(WireReader *self, guint type_count, gint64 depth,
   return TRUE;
 }
 
-static gboolean walk_value(WireReader *self, guint32 type, gint64 depth, GError **error) {
-  guint32 size = 0;
-  if (wire_least_size(type) == 0)
-    return fail(error, ERROR_WIRE, "%u is not a Thrift type", type);
-  if (type == T_STRING)
-    return read_size(self, &size, error) && advance(self, size, error);
-  if (type < T_STRUCT)
-    return advance(self, wire_least_size(type), error);
-  gint64 deepest = MIN(settings()->max_nesting, DEEPEST);
-  if (depth >= deepest)
+static gboolean walk_nested(WireReader *self, guint32 type, gint64 depth, GError **error) {
+  if (depth >= self->deepest)
     return fail(error, ERROR_LIMIT,
                 "The message nests deeper than %" G_GINT64_FORMAT " levels (limits.nesting)",
-                deepest);
+                self->deepest);
   if (type == T_STRUCT)
     return walk_struct(self, depth + 1, error);
   return walk_container(self, type == T_MAP ? 2 : 1, depth + 1, error);
@@ -249,6 +260,7 @@ static gboolean await_message(WireReader *self, GError **error) {
     self->deadline = wire_deadline(limits->max_request_time);
   self->framed = FALSE;
   self->end = request ? MIN(limits->max_message_size, LARGEST_MESSAGE) : LARGEST_MESSAGE;
+  self->deepest = MIN(limits->max_nesting, DEEPEST);
   self->elements_left = request ? limits->max_elements : G_MAXINT64;
   return TRUE;
 }

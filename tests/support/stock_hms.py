@@ -56,6 +56,10 @@ class StockHms:
         return f"thrift://127.0.0.1:{self.port}"
 
     @property
+    def process(self):
+        return self.jvm.process
+
+    @property
     def log(self):
         return self.jvm.log
 

@@ -86,6 +86,13 @@ class MariaDb:
         self.sql(f"CREATE DATABASE {name}")
         return initialised(MysqlStore(self, name), layout)
 
+    def settle(self):
+        """Write out what a bulk load left dirty, so that it does not slow a measurement."""
+        self.sql("SET GLOBAL innodb_max_dirty_pages_pct = 0")
+        dirty = "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_pages_dirty'"
+        wait_until(lambda: int(self.sql(dirty)[0][1]) < 50, "a quiet database", 300, 0.2)
+        self.sql("SET GLOBAL innodb_max_dirty_pages_pct = DEFAULT")
+
     def kill(self):
         self.process.kill()
         self.process.wait()

@@ -8,7 +8,7 @@ from pathlib import Path
 from support.process import wait_until
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-TOOLS = Path(os.environ.get("ICELATCH_TOOLS") or CACHE / "icelatch")
+TOOLS = Path(os.environ.get("ICELATCH_TOOLS") or CACHE / "icelatch").resolve()
 JAVA_HOME = TOOLS / "trino/lib/jvm"
 
 # These JVMs live for a minute, so start-up is most of their cost. A benchmark must not use this.

@@ -1,0 +1,92 @@
+"""Stock HMS, icelatch and the floor, in turn, on one database."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from catalog import DATABASE
+from measure import (
+    COMMIT,
+    GET_TABLE,
+    Result,
+    Work,
+    figure,
+    in_turn,
+    measure,
+    print_table,
+    resident_megabytes,
+)
+from metastore import ttypes
+from support.client import Client
+from support.icelatch import Icelatch
+from support.stock_hms import StockHms
+
+CONTENDED = Work("The same, 8 writers on one table", "commit", 8, "t0")
+WORK = [
+    GET_TABLE,
+    Work("Connect, `get_table`, close", "connect"),
+    COMMIT,
+    Work("The same, 8 writers on 8 tables", "commit", 8),
+    CONTENDED,
+    Work("1,000 tables in one call", "tables"),
+    Work("2,000 partitions", "partitions"),
+]
+
+
+ROUNDS = 5
+# Before memory is read, so that each server can give back what it will.
+IDLE_SECONDS = 6
+
+
+def started(stack: ExitStack, start: Callable[[], Any]) -> tuple[Any, float]:
+    """The server, and the seconds until its first answer."""
+    began = time.monotonic()
+    server = stack.enter_context(start())
+    with Client(server.port) as client:
+        client.get_table_req(ttypes.GetTableRequest(DATABASE, "t0"))
+    return server, time.monotonic() - began
+
+
+def describe(result: Result) -> list[str]:
+    errors = f" ({result.errors} errors)" if result.errors else ""
+    times = f"{figure(result.median)} / {figure(result.p99)}"
+    return [figure(result.rate) + errors, times, figure(round(result.statements, 1))]
+
+
+def row_for(store: Any, work: Work, stock: Any, node: Any, seconds: float) -> list[str]:
+    measure(store, stock.uri, work, 3 * seconds)
+    measure(store, node.uri, work, 0.5)
+    # Writers on one table take turns, so one writer's floor is theirs.
+    turns = [
+        (stock.uri, work),
+        (node.uri, work),
+        (store.url, COMMIT if work == CONTENDED else work),
+    ]
+    theirs, own, floor = in_turn(
+        [partial(measure, store, *turn, seconds / ROUNDS) for turn in turns], ROUNDS
+    )
+    assert abs(theirs.reply_bytes - own.reply_bytes) <= own.reply_bytes / 10, "the replies differ"
+    ratio = f"**{figure(own.rate / theirs.rate)}×**"
+    return [work.title, *describe(theirs), *describe(own), ratio, figure(floor.rate)]
+
+
+def cost_row(title: str, theirs: float, own: float) -> list[str]:
+    return [title, figure(theirs), "", "", figure(own), "", "", f"**1/{figure(theirs / own)}**", ""]
+
+
+def compare(store: Any, warehouse: Path, version: str, seconds: float) -> None:
+    each = ["median / p99, ms", "SQL"]
+    rows = [["Work", "Stock, a second", *each, "icelatch", *each, "Ratio", "Floor"]]
+    with ExitStack() as stack:
+        node, own_start = started(stack, lambda: Icelatch(store.url, warehouse))
+        stock, their_start = started(stack, lambda: StockHms(version, store, warehouse, flags=[]))
+        rows += [row_for(store, work, stock, node, seconds) for work in WORK]
+        assert "Falling back to ORM" not in stock.log, "its direct SQL is not working"
+        time.sleep(IDLE_SECONDS)
+        memory = [resident_megabytes(server.process.pid) for server in (stock, node)]
+    rows.append(cost_row("Resident memory after all that, MB", *memory))
+    rows.append(cost_row("Start to first answer, s", their_start, own_start))
+    print_table(f"Against stock HMS {version}", rows)

@@ -1,0 +1,48 @@
+"""The benchmark. bench/run installs what it needs; docs/performance.md explains it."""
+
+import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from catalog import populate
+from compare import compare
+from scale import scale
+from support.icelatch import Icelatch
+from support.stores import MariaDb, as_hive_leaves_it
+from support.tools import HIVE_LAYOUTS
+
+PARTS = ["2.3.10", "4.0.1", "scale"]
+
+
+def new_catalog(database: MariaDb, layout: str, warehouse: Path) -> Any:
+    store = as_hive_leaves_it(database.new_store(layout))
+    with Icelatch(store.url, warehouse) as node:
+        populate(node.port, warehouse)
+    database.settle()
+    return store
+
+
+def run_part(database: MariaDb, part: str, seconds: float) -> None:
+    with tempfile.TemporaryDirectory(prefix="icelatch-bench-") as folder:
+        if part == "scale":
+            scale(partial(new_catalog, database, "4.0"), Path(folder), seconds)
+        else:
+            store = new_catalog(database, HIVE_LAYOUTS[part], Path(folder))
+            compare(store, Path(folder), part, seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("bench/run", description="Prints its tables as Markdown.")
+    parser.add_argument("--part", action="append", choices=PARTS, help="by default, all")
+    parser.add_argument("--seconds", type=float, default=5, help="spent on each measurement")
+    arguments = parser.parse_args()
+    # Durability is MariaDB's default: every commit is synced.
+    with MariaDb("--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G") as database:
+        for part in arguments.part or PARTS:
+            run_part(database, part, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""Running bench/load, and what it and the database report."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from support.icelatch import BINARY
+
+LOAD = BINARY.parent / "bench" / "load"
+
+
+@dataclass(frozen=True)
+class Work:
+    title: str
+    name: str
+    threads: int = 1
+    table: str = "t#"
+
+
+GET_TABLE = Work("`get_table`, one client", "get_table")
+COMMIT = Work("Lock, get, alter, unlock; one client", "commit")
+
+
+@dataclass(frozen=True)
+class Result:
+    """Times are milliseconds."""
+
+    count: int
+    errors: int
+    seconds: float
+    median: float
+    p99: float
+    reply_bytes: int
+    client_seconds: float
+    statements: float
+
+    @property
+    def rate(self) -> float:
+        return self.count / self.seconds
+
+
+def statements_so_far(store: Any) -> int:
+    return int(store.sql("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
+
+
+def measure(store: Any, url: str, work: Work, seconds: float) -> Result:
+    before = statements_so_far(store)
+    command = [LOAD, url, work.name, str(work.threads), str(seconds), work.table]
+    found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    result = Result(
+        **found, statements=(statements_so_far(store) - before) / max(found["count"], 1)
+    )
+    print(f"{work.title}: {result}", file=sys.stderr)
+    return result
+
+
+def in_turn(measurements: list[Callable[[], Result]], rounds: int) -> list[Result]:
+    """Each one's middle round by rate. They take turns, because a machine's speed drifts."""
+    results = [[measurement() for measurement in measurements] for _ in range(rounds)]
+    return [middle(list(own)) for own in zip(*results, strict=True)]
+
+
+def middle(results: list[Result]) -> Result:
+    chosen = sorted(results, key=lambda result: result.rate)[len(results) // 2]
+    return replace(chosen, errors=sum(result.errors for result in results))
+
+
+def resident_megabytes(process_id: int) -> float:
+    found = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process_id}/status").read_text())
+    assert found
+    return int(found[1]) / 1024
+
+
+def figure(value: float) -> str:
+    """Three digits, or a whole number."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def print_table(heading: str, rows: list[list[str]]) -> None:
+    print(f"\n### {heading}\n")
+    for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
+        print("| " + " | ".join(row) + " |", flush=True)

@@ -1,0 +1,66 @@
+"""icelatch alone, as the catalog, the locks and the clients grow."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from catalog import DATABASE, TABLES, grow
+from measure import COMMIT, GET_TABLE, Work, figure, in_turn, measure, print_table
+from support.client import Client, lock_on
+from support.icelatch import Icelatch
+
+WORK = [
+    Work("`get_table`", GET_TABLE.name),
+    Work("Commit", COMMIT.name),
+    Work("`get_table_meta`, 1,000 found", "summaries", table=DATABASE),
+    Work("`table_type` filter, 1,000 found", "filter", table=DATABASE),
+    Work("`get_table_meta`, the rest found", "summaries", table="bulk"),
+    Work("`table_type` filter, the rest found", "filter", table="bulk"),
+]
+
+
+ROUNDS = 9
+# The tables in each catalog, and the locks held on other tables.
+CATALOGS = {
+    "10,000 tables": (10_000, 0),
+    "100,000 tables": (100_000, 0),
+    "10,000 tables, 1,000 locks": (10_000, 1000),
+}
+
+
+def start(stack: ExitStack, store: Any, warehouse: Path, tables: int, locks: int) -> Any:
+    grow(store, TABLES, tables)
+    store.server.settle()
+    node = stack.enter_context(Icelatch(store.url, warehouse, {"lock.timeout": "1h"}))
+    with Client(node.port) as client:
+        for number in range(locks):
+            client.acquire(lock_on(DATABASE, f"other{number}"))
+    return node
+
+
+def crowd(store: Any, node: Any, seconds: float) -> None:
+    rows = [["500 clients, each on its own table", "A second", "Median, ms", "p99, ms", "Errors"]]
+    for work in WORK[:2]:
+        result = measure(store, node.uri, Work(work.title, work.name, 500), 2 * seconds)
+        values = (result.rate, result.median, result.p99, result.errors)
+        rows.append([work.title, *map(figure, values)])
+    print_table("Many clients", rows)
+
+
+def scale(new_catalog: Callable[[Path], Any], folder: Path, seconds: float) -> None:
+    with ExitStack() as stack:
+        nodes = []
+        for number, size in enumerate(CATALOGS.values()):
+            warehouse = folder / str(number)
+            store = new_catalog(warehouse)
+            nodes.append(start(stack, store, warehouse, *size))
+        rows = [["Median, ms", *CATALOGS]]
+        for work in WORK:
+            turns = [
+                partial(measure, store, node.uri, work, seconds / 2 / ROUNDS) for node in nodes
+            ]
+            rows.append([work.title, *(figure(result.median) for result in in_turn(turns, ROUNDS))])
+        print_table("Scale", rows)
+        crowd(store, nodes[1], seconds)
