@@ -1,0 +1,181 @@
+"""The processes of one run: a store, its nodes and the writers; and how a fault strikes them."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+from faults.commit_cutter import CommitCutter
+from faults.journal import Fault, Journal, JournalReader
+from faults.schedule import STYLES
+from faults.tables import CONTENTS, DATABASE, EMPTY, FinalState, SharedTable
+from faults.writer import ORDER_SIZE
+from metastore import ttypes
+from support.client import PATIENCE, Client, commit_of, external_table, pointer_of, refusal
+from support.iceberg_files import IcebergFiles
+from support.icelatch import Icelatch
+from support.stores import MariaDb, new_sqlite_store
+
+LEASE = 0.4
+LONGEST_OUTAGE = 0.5
+# Every other table has real metadata files.
+TABLE_NAMES = [["a"], ["b"], ["c"], ["d"], ["e", "e_renamed"], ["f", "f_renamed"]]
+
+
+def node_settings(guard):
+    # With the guard on, lock.timeout is too long to free a table within the checker's patience.
+    lease_key = "lock.commit-lease" if guard == "enforce" else "lock.timeout"
+    return {
+        "iceberg.guard": guard,
+        lease_key: f"{round(LEASE * 1000)}ms",
+        "server.janitor-interval": "1s",
+        # A resend is known for one only while its commit is in the history.
+        "history.max-count": 5000,
+    }
+
+
+class WriterProcess:
+    """A writer, and after it has been killed the next of its style."""
+
+    def __init__(self, style, journal, **arguments):
+        journal.touch()
+        self.arguments = arguments | {"style": style, "journal": str(journal)}
+        self.lives = 0
+        self.input, orders = os.pipe()
+        self.orders = os.fdopen(orders, "wb", buffering=0)
+        self.start()
+
+    def start(self):
+        self.lives += 1
+        arguments = self.arguments | {"label": f"{self.arguments['style']}-{self.lives}"}
+        command = [sys.executable, "-m", "faults.writer", json.dumps(arguments)]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        self.process = subprocess.Popen(command, stdin=self.input, env=environment)
+
+    def order(self, order):
+        self.orders.write(json.dumps(order).encode().ljust(ORDER_SIZE))
+
+    def revive(self):
+        status = self.process.poll()
+        assert status in (None, -signal.SIGKILL), f"a writer ended with {status}"
+        if status is not None:
+            self.start()
+
+    def close(self):
+        self.orders.close()
+        self.process.kill()
+        self.process.wait()
+        os.close(self.input)
+
+
+class Cluster:
+    """All of it ends with `stack`."""
+
+    def __init__(self, stack, folder, store, guard, seed):
+        paths = {name: folder / f"{name}.journal" for name in [*STYLES, "cluster"]}
+        self.readers = [JournalReader(path) for path in paths.values()]
+        self.journal = stack.enter_context(contextlib.closing(Journal(paths["cluster"])))
+        if store == "mysql":
+            durable = "--innodb-flush-log-at-trx-commit=1"
+            options = [durable, "--innodb-file-per-table=0", "--loose-skip-ssl"]
+            # A small log is quick to recover from.
+            self.database = stack.enter_context(MariaDb(*options, "--innodb-log-file-size=16M"))
+            self.cutter = stack.enter_context(CommitCutter(self.database.port, self.note))
+            urls = [self.database.new_store().url_through(self.cutter.port)] * 2
+        else:
+            urls = [new_sqlite_store(folder).url]
+        warehouse = folder / "warehouse"
+        settings = node_settings(guard)
+        self.nodes = [stack.enter_context(Icelatch(url, warehouse, settings)) for url in urls]
+        self.tables = self.create_tables(warehouse)
+
+        ports = [node.port for node in self.nodes]
+        shared = {"seed": seed, "ports": ports, "lease": LEASE, "tables": self.tables}
+        self.writers = {
+            style: stack.enter_context(
+                contextlib.closing(WriterProcess(style, paths[style], **shared))
+            )
+            for style in STYLES
+        }
+
+    def create_tables(self, warehouse):
+        tables = []
+        with Client(self.nodes[0].port) as client:
+            client.create_database(ttypes.Database(DATABASE))
+            for number, names in enumerate(TABLE_NAMES):
+                if number % 2 == 0:
+                    files = IcebergFiles(warehouse / names[0])
+                    location, pointer = files.url, files.write_metadata()
+                else:
+                    location = f"gs://bucket/{names[0]}"
+                    pointer = f"{location}/metadata/first.metadata.json"
+                table = SharedTable(names, pointer)
+                parameters = {"table_type": "ICEBERG", "metadata_location": pointer}
+                row = external_table(DATABASE, table.key, location, parameters | {CONTENTS: EMPTY})
+                row = client.created(row)
+                if table.has_files:
+                    unwritten = commit_of(row, table.pointer_for("unwritten"))
+                    message = refusal(ttypes.MetaException, client.altered, unwritten)
+                    assert "iceberg.verify" in message, message
+                tables.append(table)
+        return tables
+
+    def note(self, kind):
+        self.journal.note(Fault(kind, time.monotonic()))
+
+    def tend(self):
+        """Replace killed writers, and return what the journals have gained."""
+        for node in self.nodes:
+            assert node.process.poll() is None, f"a node ended by itself:\n{node.log[-20000:]}"
+        for writer in self.writers.values():
+            writer.revive()
+        return self.new_entries()
+
+    def new_entries(self):
+        return [entry for reader in self.readers for entry in reader.new_entries()]
+
+    def strike(self, order):
+        """A kill is over when this returns. Other faults wait for their moment."""
+        if order.writer:
+            self.writers[order.writer].order(order)
+        elif order.kind == "kill-node":
+            self.restart(self.nodes[round(order.dice * 1000) % len(self.nodes)], order)
+        elif order.kind == "kill-database":
+            self.restart(self.database, order)
+        else:
+            self.cutter.orders.append(order.kind)
+
+    def restart(self, server, order):
+        server.kill()
+        assert server.process.returncode == -signal.SIGKILL, "it had already ended"
+        time.sleep(LONGEST_OUTAGE * order.dice)
+        server.start()
+        self.note(order.kind)
+
+    def stop_writers(self):
+        """Let each finish its turn. One that is stuck is killed."""
+        for writer in self.writers.values():
+            writer.orders.close()
+        deadline = time.monotonic() + PATIENCE
+        for writer in self.writers.values():
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                writer.process.wait(max(0, deadline - time.monotonic()))
+            writer.process.kill()
+            status = writer.process.wait()
+            assert status in (0, -signal.SIGKILL), f"a writer ended with {status}"
+
+    def final_states(self):
+        """One read finds every table, whichever name it has."""
+        names = [name for table in self.tables for name in table.names]
+        with Client(self.nodes[-1].port) as client:
+            rows = client.get_table_objects_by_name(DATABASE, names)
+        finals = {}
+        for table in self.tables:
+            found = [row for row in rows if row.tableName in table.names]
+            if len(found) == 1:
+                state = pointer_of(found[0]), found[0].parameters[CONTENTS]
+                finals[table.key] = FinalState(table.first_pointer, *state)
+        return finals

@@ -1,0 +1,156 @@
+"""A writer's way to the nodes, which delays, drops and repeats messages when it is told to."""
+
+import contextlib
+import socket
+import threading
+import time
+
+from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
+from thrift.transport.TSocket import TSocket
+from thrift.transport.TTransport import TBufferedTransport, TTransportException
+
+from faults.journal import Fault
+from faults.schedule import NETWORK_FAULTS
+from metastore import Metastore, ttypes
+
+READ_TIMEOUT = 10.0
+PAUSE_AFTER_FAILURE = 0.05
+
+# Any other exception ends the writer, and so fails the run.
+ERRORS = (
+    ttypes.MetaException,
+    ttypes.InvalidOperationException,
+    ttypes.NoSuchObjectException,
+    ttypes.NoSuchLockException,
+    Metastore.TApplicationException,
+)
+
+
+class Unanswered(Exception):
+    pass
+
+
+class Call:
+    """A request. Subclasses see each copy leave, and each reply that arrives."""
+
+    def __init__(self, method, *arguments):
+        self.method = method
+        self.arguments = arguments
+
+    def leaving(self):
+        pass
+
+    def answered(self, error):
+        pass
+
+
+class Connection:
+    def __init__(self, port):
+        address = "127.0.0.1", port
+        self.socket = TSocket(*address)
+        self.socket.setHandle(self.attempt(socket.create_connection, address, READ_TIMEOUT))
+        protocol = TBinaryProtocolAccelerated(TBufferedTransport(self.socket), fallback=False)
+        self.client = Metastore.Client(protocol)
+
+    def attempt(self, action, *arguments):
+        try:
+            return action(*arguments)
+        except (OSError, EOFError, TTransportException) as error:
+            self.close()
+            raise Unanswered from error
+
+    def send(self, call):
+        call.leaving()
+        self.attempt(getattr(self.client, f"send_{call.method}"), *call.arguments)
+
+    def await_reply(self):
+        self.attempt(self.socket.handle.recv, 1, socket.MSG_PEEK)
+
+    def receive(self, call):
+        try:
+            result = self.attempt(getattr(self.client, f"recv_{call.method}"))
+        except ERRORS as error:
+            call.answered(error)
+            raise
+        call.answered(None)
+        return result
+
+    def close(self):
+        self.socket.close()
+
+
+class Network:
+    def __init__(self, ports, lease, journal, chance):
+        self.ports = ports
+        self.lease = lease
+        self.journal = journal
+        self.chance = chance
+        self.connection = None
+        self.order = None
+
+    def hang_up(self):
+        if self.connection:
+            self.connection.close()
+        self.connection = None
+
+    def connect(self):
+        if not self.connection:
+            self.connection = Connection(self.chance.choice(self.ports))
+        return self.connection
+
+    def take_order(self):
+        order, self.order = self.order, None
+        self.journal.note(Fault(order.kind, time.monotonic()))
+        return order
+
+    def ask(self, call):
+        """Return the result, or raise the node's error or Unanswered."""
+        try:
+            connection = self.connect()
+            order = self.order
+            if order and order.kind in NETWORK_FAULTS and call.method.startswith(order.method):
+                return self.ask_badly(connection, call, self.take_order())
+            connection.send(call)
+            return connection.receive(call)
+        except Unanswered:
+            self.hang_up()
+            time.sleep(PAUSE_AFTER_FAILURE)
+            raise
+
+    def ask_badly(self, connection, call, order):
+        delay = 2 * self.lease * order.dice
+        match order.kind:
+            case "drop-request":
+                call.leaving()
+                raise Unanswered
+            case "delay-request":
+                # The writer gives up first, so the request may arrive after its own resend.
+                self.send_copy(call, delay)
+                raise Unanswered
+            case "repeat-request":
+                self.send_copy(call, 0)
+            case "replay-request":
+                self.send_copy(call, delay)
+        connection.send(call)
+        match order.kind:
+            case "drop-reply":
+                # Otherwise the connection closes while the node is at work.
+                if order.dice < 0.5:
+                    connection.await_reply()
+                raise Unanswered
+            case "delay-reply":
+                connection.await_reply()
+                time.sleep(delay)
+        return connection.receive(call)
+
+    def send_copy(self, call, delay):
+        port = self.chance.choice(self.ports)
+
+        def send():
+            with contextlib.suppress(Unanswered, *ERRORS):
+                connection = Connection(port)
+                with contextlib.closing(connection):
+                    connection.send(call)
+                    connection.receive(call)
+
+        threading.Timer(delay, send).start()
