@@ -13,8 +13,11 @@ struct Pattern {
 };
 
 /* Only the start of an alternative is used: that is what an index can find, and it costs LIKE no
- * backtracking. A character before a quantifier may be absent, so it does not count. */
+ * backtracking. A character before a quantifier may be absent, so it does not count. With a
+ * bracket, a quantifier can reach back from further on, as in "ab(?#)?", so nothing counts. */
 static char *like_for(const char *alternative) {
+  if (strchr(alternative, ')') != NULL)
+    return g_strdup("%");
   GString *like = g_string_new(NULL);
   const char *at = alternative;
   for (; (g_ascii_isalnum(*at) || *at == '_') && (at[1] == '\0' || strchr("?{\\", at[1]) == NULL);
