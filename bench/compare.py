@@ -13,6 +13,7 @@ from measure import (
     GET_TABLE,
     Result,
     Work,
+    await_rest,
     figure,
     in_turn,
     measure,
@@ -37,8 +38,6 @@ WORK = [
 
 
 ROUNDS = 5
-# Before memory is read, so that each server can give back what it will.
-IDLE_SECONDS = 6
 
 
 def started(stack: ExitStack, start: Callable[[], Any]) -> tuple[Any, float]:
@@ -65,9 +64,12 @@ def row_for(store: Any, work: Work, stock: Any, node: Any, seconds: float) -> li
         (node.uri, work),
         (store.url, COMMIT if work == CONTENDED else work),
     ]
-    theirs, own, floor = in_turn(
-        [partial(measure, store, *turn, seconds / ROUNDS) for turn in turns], ROUNDS
-    )
+
+    def take_turn(url: str, own_work: Work) -> Result:
+        await_rest([stock.process.pid, store.server.process.pid])
+        return measure(store, url, own_work, seconds / ROUNDS)
+
+    theirs, own, floor = in_turn([partial(take_turn, *turn) for turn in turns], ROUNDS)
     assert abs(theirs.reply_bytes - own.reply_bytes) <= own.reply_bytes / 10, "the replies differ"
     ratio = f"**{figure(own.rate / theirs.rate)}×**"
     return [work.title, *describe(theirs), *describe(own), ratio, figure(floor.rate)]
@@ -85,8 +87,12 @@ def compare(store: Any, warehouse: Path, version: str, seconds: float) -> None:
         stock, their_start = started(stack, lambda: StockHms(version, store, warehouse, flags=[]))
         rows += [row_for(store, work, stock, node, seconds) for work in WORK]
         assert "Falling back to ORM" not in stock.log, "its direct SQL is not working"
-        time.sleep(IDLE_SECONDS)
-        memory = [resident_megabytes(server.process.pid) for server in (stock, node)]
-    rows.append(cost_row("Resident memory after all that, MB", *memory))
+        for title, pause in (
+            ("Resident memory after all that, MB", 0),
+            ("The same, 20 s later", 20),
+        ):
+            time.sleep(pause)
+            memory = [resident_megabytes(server.process.pid) for server in (stock, node)]
+            rows.append(cost_row(title, *memory))
     rows.append(cost_row("Start to first answer, s", their_start, own_start))
     print_table(f"Against stock HMS {version}", rows)

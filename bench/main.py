@@ -8,12 +8,13 @@ from typing import Any
 
 from catalog import populate
 from compare import compare
+from crowds import crowds
 from scale import scale
 from support.icelatch import Icelatch
 from support.stores import MariaDb, as_hive_leaves_it
 from support.tools import HIVE_LAYOUTS
 
-PARTS = ["2.3.10", "4.0.1", "scale"]
+PARTS = ["2.3.10", "4.0.1", "scale", "crowds"]
 
 
 def new_catalog(database: MariaDb, layout: str, warehouse: Path) -> Any:
@@ -28,6 +29,8 @@ def run_part(database: MariaDb, part: str, seconds: float) -> None:
     with tempfile.TemporaryDirectory(prefix="icelatch-bench-") as folder:
         if part == "scale":
             scale(partial(new_catalog, database, "4.0"), Path(folder), seconds)
+        elif part == "crowds":
+            crowds(new_catalog(database, "4.0", Path(folder)), Path(folder), seconds)
         else:
             store = new_catalog(database, HIVE_LAYOUTS[part], Path(folder))
             compare(store, Path(folder), part, seconds)

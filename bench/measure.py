@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -68,6 +69,20 @@ def in_turn(measurements: list[Callable[[], Result]], rounds: int) -> list[Resul
 def middle(results: list[Result]) -> Result:
     chosen = sorted(results, key=lambda result: result.rate)[len(results) // 2]
     return replace(chosen, errors=sum(result.errors for result in results))
+
+
+def processor_ticks(process_id: int) -> int:
+    fields = Path(f"/proc/{process_id}/stat").read_text().rsplit(")", 1)[1].split()
+    return int(fields[11]) + int(fields[12])
+
+
+def await_rest(process_ids: list[int]) -> None:
+    """The JVM compiles, and MariaDB purges, for a while after their work. That is nobody's turn."""
+    for _ in range(50):
+        before = sum(map(processor_ticks, process_ids))
+        time.sleep(0.2)
+        if sum(map(processor_ticks, process_ids)) - before <= 1:
+            return
 
 
 def resident_megabytes(process_id: int) -> float:

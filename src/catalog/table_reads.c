@@ -8,7 +8,7 @@
 #include "db/table_lists.h"
 #include "db/table_store.h"
 
-enum { TABLES_PER_STATEMENT = 128 };
+enum { TABLES_PER_STATEMENT = 64 };
 
 HmsTable *table_get(Db *db, const Name *name, GError **error) {
   g_autoptr(Record) stored = table_store_get(db, name, error);

@@ -8,6 +8,18 @@
 
 enum { EXIT_USAGE = 2 };
 
+#if !GLIB_CHECK_VERSION(2, 76, 0)
+/* Older GLib has an allocator of its own, which keeps what large calls free. It can be turned off
+ * only before the library starts. */
+static void use_malloc_for_slices(void) {
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+  g_slice_set_config(G_SLICE_CONFIG_ALWAYS_MALLOC, TRUE);
+  G_GNUC_END_IGNORE_DEPRECATIONS
+}
+__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =
+    use_malloc_for_slices;
+#endif
+
 typedef struct {
   const char *group;
   const char *name;

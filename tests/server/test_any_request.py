@@ -93,7 +93,7 @@ def test_every_request_is_answered(new_store, start_node, connect):
     requests = Requests(int(os.environ.get("ICELATCH_TEST_SEED", "1")))
     outcomes = []
     for module in (Metastore, Admin):
-        for method in (name[:-5] for name in vars(module) if name.endswith("_args")):
+        for method in (name[:-5] for name in dir(module) if name.endswith("_args")):
             if not method.startswith(("get", "list", "partition_name")):
                 restore(client)
             for _ in range(int(os.environ.get("ICELATCH_TEST_ROUNDS", "25"))):

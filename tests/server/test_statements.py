@@ -20,13 +20,13 @@ def costs(proxy, work):
     return found[5:]
 
 
-def test_get_table_takes_two_round_trips(client, proxy, iceberg):
+def test_get_table_takes_one_round_trip(client, proxy, iceberg):
     for round_trips, statements in costs(proxy, lambda _: client.reread(iceberg)):
-        assert 1 <= round_trips <= 2, statements
+        assert round_trips == 1, statements
 
 
 @pytest.mark.parametrize("conditional", [False, True], ids=["plain", "conditional"])
-def test_a_locked_commit_takes_twenty_statements(client, proxy, db, iceberg, conditional):
+def test_a_locked_commit_takes_sixteen_statements(client, proxy, db, iceberg, conditional):
     def commit(version):
         lock_id = client.acquire(lock_on(db))
         table = client.reread(iceberg)
@@ -39,7 +39,7 @@ def test_a_locked_commit_takes_twenty_statements(client, proxy, db, iceberg, con
         client.release(lock_id)
 
     for _, statements in costs(proxy, commit):
-        assert 4 <= len(statements) <= 20, "\n".join(each[:120] for each in statements)
+        assert 4 <= len(statements) <= 16, "\n".join(each[:120] for each in statements)
 
 
 def test_an_alter_that_changes_nothing_writes_nothing(client, proxy, db, iceberg):
