@@ -42,8 +42,7 @@ gboolean change_carry_out(const Change *change, FileChanges *files, const Name *
   busy_tables_claim(other_table);
   if (store_is_embedded(db_store(change->db)))
     return work_ahead(change, files, error);
-  db_step_aside(change->db);
-  return file_changes_carry_out(files, error);
+  return db_step_aside(change->db, error) && file_changes_carry_out(files, error);
 }
 
 gboolean change_commit(const Change *change, FileChanges *files, GError **error) {

@@ -129,12 +129,13 @@ static gboolean configure(Connection *self, GError **error) {
   if (settings()->store_tls >= TLS_REQUIRED && mysql_get_ssl_cipher(self->handle) == NULL)
     return fail(error, ERROR_STORE, "the server does not offer TLS, which store.tls requires");
   /* A wait for a row ends before the read does, so that it is an error and not a lost connection.
-   * In UTC, no hour of the clock comes twice. */
+   * In UTC, no hour of the clock comes twice. If this node freezes or is cut off in a transaction,
+   * wait_timeout frees its rows for the other nodes. */
   g_autofree char *session = g_strdup_printf(
       "SET SESSION sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,"
       "NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1, max_sort_length = 4096,"
-      " innodb_lock_wait_timeout = %u",
-      MAX(timeout_seconds() * 2 / 3, 1));
+      " innodb_lock_wait_timeout = %u, wait_timeout = %u",
+      MAX(timeout_seconds() * 2 / 3, 1), timeout_seconds() + 1);
   return run(self, session, error) &&
          run(self, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", error);
 }
@@ -323,6 +324,7 @@ const DbDriver db_mysql_driver = {
             {0}},
     /* Two of Hive's tables refer to each other. */
     .before_definitions = "SET SESSION foreign_key_checks = 0",
+    .before_long_wait = "SET SESSION wait_timeout = 86400",
     .columns_query = "SELECT TABLE_NAME, COLUMN_NAME, CHARACTER_MAXIMUM_LENGTH,"
                      " CHARACTER_OCTET_LENGTH, CHARACTER_SET_NAME"
                      " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE()",

@@ -40,9 +40,15 @@ static gboolean report(Connection *self, GError **error) {
   int code = sqlite3_extended_errcode(self->handle);
   gboolean raced = code == SQLITE_CONSTRAINT_PRIMARYKEY || code == SQLITE_CONSTRAINT_UNIQUE ||
                    code == SQLITE_CONSTRAINT_FOREIGNKEY;
+  /* SQLite forgets the cause of a failed write when it rolls back, but the file remembers. */
   int cause = (code & 0xff) == SQLITE_IOERR || (code & 0xff) == SQLITE_CANTOPEN
                   ? sqlite3_system_errno(self->handle)
                   : 0;
+  sqlite3_file *log = NULL;
+  if (cause == 0 && (code & 0xff) == SQLITE_IOERR &&
+      sqlite3_file_control(self->handle, NULL, SQLITE_FCNTL_JOURNAL_POINTER, &log) == SQLITE_OK &&
+      log != NULL && log->pMethods != NULL)
+    log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
   return fail(error, raced ? ERROR_RETRY : ERROR_STORE, "SQLite: %s%s%s",
               sqlite3_errmsg(self->handle), cause != 0 ? ": " : "",
               cause != 0 ? g_strerror(cause) : "");

@@ -4,8 +4,12 @@
 #include "base/settings.h"
 #include "db/db.h"
 
-/* Firewalls forget idle connections without a word, and the next statement then hangs. */
-static const gint64 longest_idle_time = 4 * G_TIME_SPAN_MINUTE;
+/* The database closes a connection that is silent for store.timeout. And firewalls forget idle ones
+ * without a word, after which the next statement hangs. */
+static gboolean is_too_old(const DbConnection *connection) {
+  return g_get_monotonic_time() - connection->idle_since >
+         MIN(settings()->store_timeout * 1000 / 2, 4 * G_TIME_SPAN_MINUTE);
+}
 
 typedef struct {
   GCond admitted;
@@ -70,7 +74,7 @@ DbConnection *store_acquire(Store *self, gboolean urgent, GError **error) {
   gboolean admitted = take_place(self, urgent, error);
   DbConnection *connection = admitted ? g_queue_pop_head(&self->idle) : NULL;
   g_mutex_unlock(&self->pool_mutex);
-  if (connection != NULL && g_get_monotonic_time() - connection->idle_since > longest_idle_time) {
+  if (connection != NULL && is_too_old(connection)) {
     disconnect(self, connection);
     connection = NULL;
   }
@@ -101,6 +105,15 @@ void store_release(Store *self, DbConnection *connection) {
   give_up_place(self);
   g_mutex_unlock(&self->pool_mutex);
   disconnect_all(self, &suspect);
+}
+
+void store_close_idle(Store *self) {
+  GQueue old = G_QUEUE_INIT;
+  g_mutex_lock(&self->pool_mutex);
+  while (self->idle.length > 0 && is_too_old(g_queue_peek_tail(&self->idle)))
+    g_queue_push_head(&old, g_queue_pop_tail(&self->idle));
+  g_mutex_unlock(&self->pool_mutex);
+  disconnect_all(self, &old);
 }
 
 PoolState store_pool_state(Store *self) {

@@ -27,3 +27,5 @@ typedef struct {
 } PoolState;
 
 PoolState store_pool_state(Store *self);
+/* Closes the connections that have gone unused, before the database does and logs it. */
+void store_close_idle(Store *self);

@@ -8,7 +8,7 @@
 #include "server/dispatch.h"
 #include "wire/output.h"
 
-enum { FRAME_HEADER = 4, SLOWEST_BYTES_PER_MILLISECOND = 100 };
+enum { FRAME_HEADER = 4, REFUSAL_MILLISECONDS = 1000, SLOWEST_BYTES_PER_MILLISECOND = 100 };
 
 static void session_clear(Session *session) {
   g_clear_pointer(&session->check, check_job_free);
@@ -49,7 +49,7 @@ static gboolean serve_call(Service *service, Session *session, Upstream *upstrea
          send_reply(channel, &request, reply, error);
 }
 
-void connection_serve(Service *service, WireChannel *channel, const char *peer) {
+gboolean connection_serve(Service *service, WireChannel *channel, const char *peer) {
   g_auto(Session) session = {
       .peer = g_strdup(peer), .configuration = text_map_new(), .server_start = service->start_time};
   g_autoptr(WireReader) reader = wire_reader_new_for_requests(channel);
@@ -60,4 +60,16 @@ void connection_serve(Service *service, WireChannel *channel, const char *peer) 
     continue;
   if (error != NULL)
     log_warning("closed the connection from %s: %s", peer, error->message);
+  return error_is(error, ERROR_LIMIT);
+}
+
+void connection_refuse(WireChannel *channel, const char *reason) {
+  g_autoptr(WireReader) reader = wire_reader_new_for_requests(channel);
+  g_autoptr(GError) refusal = g_error_new_literal(ICELATCH_ERROR, ERROR_LIMIT, reason);
+  WireMessage request = {0};
+  if (!wire_reader_next_header(reader, &request, wire_deadline(REFUSAL_MILLISECONDS)))
+    return;
+  g_autoptr(GString) reply = begin_reply(&request);
+  dispatch_refuse(&request, refusal, reply);
+  send_reply(channel, &request, reply, NULL);
 }

@@ -50,6 +50,7 @@ static gpointer run(gpointer janitor) {
   Janitor *self = janitor;
   while (g_async_queue_timeout_pop(self->stop, settings()->janitor_interval * 1000) == NULL) {
     do_round(self);
+    store_close_idle(self->store);
     /* What a large call freed would otherwise stay with the process. */
     malloc_trim(0);
   }

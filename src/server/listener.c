@@ -4,10 +4,20 @@
 #include "base/log.h"
 #include "base/settings.h"
 
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <netdb.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum {
+  MOST_REFUSALS = 32,
+  /* For the store, storage and HTTP, so that clients cannot take them all. */
+  KEPT_DESCRIPTORS = 192,
+  LINGER_MILLISECONDS = 5000,
+  IDLE_THREAD_MILLISECONDS = 2000,
+};
 
 struct Listener {
   Service *service;
@@ -16,12 +26,16 @@ struct Listener {
   GThreadPool *workers;
   GMutex mutex;
   GHashTable *clients;
+  /* How many of those are only being told why they cannot stay. */
+  guint refusals;
   gint64 last_complaint;
 };
 
 typedef struct {
   int descriptor;
   char *peer;
+  /* NULL if it is to be served. */
+  char *refusal;
 } Client;
 
 static char *address_text(const struct sockaddr_storage *address, socklen_t length) {
@@ -71,18 +85,33 @@ int listener_bind(const char *address, const char *setting, char **bound, GError
   return descriptor;
 }
 
+/* Closing with bytes unread would reset the connection, and a client that is still sending would
+ * never see why. */
+static void linger(WireChannel *socket, int descriptor) {
+  const gint64 deadline = wire_deadline(LINGER_MILLISECONDS);
+  char discarded[16 * 1024];
+  shutdown(descriptor, SHUT_WR);
+  while (socket->read(socket, discarded, sizeof discarded, deadline, NULL) > 0)
+    continue;
+}
+
 static void serve_client(gpointer data, gpointer listener) {
   Listener *self = listener;
   Client *client = data;
   g_autoptr(WireChannel) channel = wire_socket_channel_new(client->descriptor);
-  connection_serve(self->service, channel, client->peer);
+  if (client->refusal != NULL)
+    connection_refuse(channel, client->refusal);
+  if (client->refusal != NULL || connection_serve(self->service, channel, client->peer))
+    linger(channel, client->descriptor);
   /* Before the descriptor is closed, so that listener_stop cannot reach its next user. */
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  self->refusals -= client->refusal != NULL;
   g_hash_table_remove(self->clients, client);
 }
 
 static void client_free(gpointer client) {
   g_free(((Client *)client)->peer);
+  g_free(((Client *)client)->refusal);
   g_free(client);
 }
 
@@ -94,17 +123,30 @@ static gboolean may_complain(Listener *self) {
   return TRUE;
 }
 
-static void admit(Listener *self, int descriptor, char *peer) {
-  Client *client = g_memdup2(&(Client){descriptor, peer}, sizeof(Client));
+static char *reason_to_refuse(const Listener *self, gboolean has_descriptors) {
+  const guint served = g_hash_table_size(self->clients) - self->refusals;
+  if (served >= settings()->max_connections)
+    return g_strdup_printf("The server has %u connections open already (limits.connections)",
+                           served);
+  struct rlimit files = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_NOFILE, &files);
+  if (!has_descriptors || served >= files.rlim_cur - MIN(files.rlim_cur / 2, KEPT_DESCRIPTORS))
+    return g_strdup("The server has no file descriptors to spare (ulimit -n, LimitNOFILE)");
+  return NULL;
+}
+
+static void admit(Listener *self, int descriptor, char *peer, gboolean has_descriptors) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
-  if (g_hash_table_size(self->clients) >= settings()->max_connections) {
-    if (may_complain(self))
-      log_warning("refused a connection from %s: %u are open (limits.connections)", peer,
-                  g_hash_table_size(self->clients));
+  Client *client = g_memdup2(&(Client){descriptor, peer, reason_to_refuse(self, has_descriptors)},
+                             sizeof(Client));
+  if (client->refusal != NULL && may_complain(self))
+    log_warning("refused a connection from %s: %s", peer, client->refusal);
+  if (client->refusal != NULL && self->refusals >= MOST_REFUSALS) {
     close(descriptor);
     client_free(client);
     return;
   }
+  self->refusals += client->refusal != NULL;
   g_hash_table_add(self->clients, client);
   g_autoptr(GError) error = NULL;
   /* It stays queued, for the next thread that comes free. */
@@ -112,20 +154,28 @@ static void admit(Listener *self, int descriptor, char *peer) {
     log_error("the connection from %s must wait: %s", peer, error->message);
 }
 
+/* A spare descriptor is given up when there is no other, so that a client can still be told. */
 static gpointer accept_clients(gpointer listener) {
   Listener *self = listener;
+  int spare = fcntl(self->descriptor, F_DUPFD_CLOEXEC, 0);
   while (!g_atomic_int_get(&self->service->stopping)) {
     struct sockaddr_storage address = {0};
     socklen_t length = sizeof address;
     int descriptor = accept4(self->descriptor, (struct sockaddr *)&address, &length, SOCK_CLOEXEC);
     if (descriptor >= 0) {
-      admit(self, descriptor, address_text(&address, length));
+      spare = spare >= 0 ? spare : fcntl(self->descriptor, F_DUPFD_CLOEXEC, 0);
+      admit(self, descriptor, address_text(&address, length), spare >= 0);
+    } else if (errno == EMFILE && spare >= 0) {
+      close(spare);
+      spare = -1;
     } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
       if (may_complain(self))
         log_error("cannot accept connections for now: %s", g_strerror(errno));
       g_usleep(50 * G_TIME_SPAN_MILLISECOND);
     }
   }
+  if (spare >= 0)
+    close(spare);
   return NULL;
 }
 
@@ -137,6 +187,7 @@ Listener *listener_start(Service *service, int descriptor) {
   g_mutex_init(&self->mutex);
   /* Trino connects for every call, so a few threads are kept for the next connection. */
   g_thread_pool_set_max_unused_threads(16);
+  g_thread_pool_set_max_idle_time(IDLE_THREAD_MILLISECONDS);
   self->workers = g_thread_pool_new(serve_client, self, -1, FALSE, NULL);
   self->acceptor = g_thread_new("listener", accept_clients, self);
   return self;

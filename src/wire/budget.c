@@ -5,8 +5,13 @@
 
 #include <stdatomic.h>
 
-/* Ordinary requests fit in the allowance, so large ones cannot crowd them out. */
-enum { ALLOWANCE = 128 * 1024, RESERVATION_STEP = 64 * 1024 };
+enum {
+  /* An ordinary request fits in this, and touches nothing that threads share. */
+  ALLOWANCE = 32 * 1024,
+  RESERVATION_STEP = 16 * 1024,
+  /* Larger ones leave a quarter of the memory free, so they cannot crowd out the rest. */
+  LARGE_REQUEST = 1024 * 1024,
+};
 
 static atomic_size_t reserved_by_all;
 
@@ -16,12 +21,13 @@ gboolean wire_budget_charge(WireBudget *self, gsize bytes, GError **error) {
     return TRUE;
   gsize more = self->used - ALLOWANCE - self->reserved + RESERVATION_STEP;
   gint64 limit = settings()->max_request_memory;
-  if (atomic_fetch_add(&reserved_by_all, more) + more > (gsize)limit) {
+  gint64 share = self->used > LARGE_REQUEST ? limit - limit / 4 : limit;
+  if (atomic_fetch_add(&reserved_by_all, more) + more > (gsize)share) {
     atomic_fetch_sub(&reserved_by_all, more);
     return fail(error, ERROR_LIMIT,
                 "The requests in progress would need more than %" G_GINT64_FORMAT
                 " bytes of memory (limits.request-memory)",
-                limit);
+                share);
   }
   self->reserved += more;
   return TRUE;

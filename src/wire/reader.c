@@ -51,7 +51,8 @@ static gboolean reads_requests(const WireReader *self) {
 }
 
 static gboolean grow(WireReader *self, GError **error) {
-  gsize capacity = MAX(self->capacity + self->capacity / 2, SMALL_BUFFER);
+  gsize capacity =
+      MAX(MIN(self->capacity + self->capacity / 2, self->end), self->capacity + SMALL_BUFFER);
   if (reads_requests(self) && !wire_budget_charge(&self->budget, capacity - self->capacity, error))
     return FALSE;
   guint8 *buffer = g_try_realloc(self->buffer, capacity);
@@ -78,13 +79,16 @@ static gssize fill(WireReader *self, GError **error) {
   return count;
 }
 
+static gboolean fail_too_large(const WireReader *self, GError **error) {
+  return fail(error, ERROR_LIMIT, "The message is larger than %zu bytes (limits.message-size)",
+              self->end);
+}
+
 static gboolean check_room(const WireReader *self, guint64 count, GError **error) {
   if (count <= self->end - self->position)
     return TRUE;
-  if (self->framed)
-    return fail(error, ERROR_WIRE, "the message runs past the end of its frame");
-  return fail(error, ERROR_LIMIT, "The message is larger than %zu bytes (limits.message-size)",
-              self->end);
+  return self->framed ? fail(error, ERROR_WIRE, "the message runs past the end of its frame")
+                      : fail_too_large(self, error);
 }
 
 static gboolean await_bytes(WireReader *self, guint64 count, GError **error) {
@@ -192,7 +196,7 @@ static gboolean walk_nested(WireReader *self, guint32 type, gint64 depth, GError
 
 /* A message starts with Thrift's version, whose top bit is set. A frame starts with its size, and
  * then the version. Anything else is the old header, which starts with the size of the name. */
-static gboolean read_frame(WireReader *self, GError **error) {
+static gboolean read_frame(WireReader *self, guint32 *size, GError **error) {
   guint32 first = 0;
   guint32 second = 0;
   if (!read_number(self, 4, &first, error) ||
@@ -201,12 +205,18 @@ static gboolean read_frame(WireReader *self, GError **error) {
   gboolean framed = (second & version_mask) == version_1 ||
                     (second > 0 && second <= WIRE_LONGEST_METHOD_NAME && second < first);
   self->position = framed ? 4 : 0;
-  if (framed && !check_room(self, first, error))
-    return FALSE;
+  *size = framed ? first : 0;
   self->framed = framed;
-  if (framed)
-    self->end = 4 + (gsize)first;
   return TRUE;
+}
+
+/* After the header, so that a refusal can be addressed to the call. */
+static gboolean enter_frame(WireReader *self, guint32 size, GError **error) {
+  if (4 + (gsize)size > self->end)
+    return fail_too_large(self, error);
+  self->end = 4 + (gsize)size;
+  return self->position <= self->end ||
+         fail(error, ERROR_WIRE, "the message runs past the end of its frame");
 }
 
 static gboolean read_header(WireReader *self, WireMessage *message, GError **error) {
@@ -268,10 +278,11 @@ static gboolean await_message(WireReader *self, GError **error) {
 gboolean wire_reader_next(WireReader *self, WireMessage *message, GError **error) {
   discard_message(self);
   message->name[0] = '\0';
-  if (!await_message(self, error) || !read_frame(self, error))
+  guint32 frame_size = 0;
+  if (!await_message(self, error) || !read_frame(self, &frame_size, error))
     return FALSE;
   gsize start = self->position;
-  if (!read_header(self, message, error))
+  if (!read_header(self, message, error) || (self->framed && !enter_frame(self, frame_size, error)))
     return FALSE;
   message->body = self->position - start;
   if (!walk_value(self, T_STRUCT, 0, error))
@@ -281,4 +292,10 @@ gboolean wire_reader_next(WireReader *self, WireMessage *message, GError **error
   message->bytes = self->buffer + start;
   message->size = self->position - start;
   return TRUE;
+}
+
+gboolean wire_reader_next_header(WireReader *self, WireMessage *message, gint64 deadline) {
+  self->deadline = deadline;
+  self->end = SMALL_BUFFER;
+  return read_frame(self, &(guint32){0}, NULL) && read_header(self, message, NULL);
 }

@@ -90,7 +90,7 @@ def assert_ends_only_its_connection(raw, client, data):
         farewell = b""
         while chunk := raw.stream.read1():
             farewell += chunk
-            assert b"getStatus" not in farewell
+            assert b"\x80\x01\0\x02\0\0\0\x09getStatus" not in farewell
         assert farewell == b"" or b"limits." in farewell
     assert client.getStatus() == ServiceStatus.ALIVE
 
