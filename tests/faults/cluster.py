@@ -21,8 +21,8 @@ from support.stores import MariaDb, new_sqlite_store
 
 LEASE = 0.4
 LONGEST_OUTAGE = 0.5
-# Every other table has real metadata files.
 TABLE_NAMES = [["a"], ["b"], ["c"], ["d"], ["e", "e_renamed"], ["f", "f_renamed"]]
+TABLES_WITH_FILES = {"a", "e"}
 
 
 def node_settings(guard):
@@ -32,16 +32,29 @@ def node_settings(guard):
         "iceberg.guard": guard,
         lease_key: f"{round(LEASE * 1000)}ms",
         "server.janitor-interval": "1s",
-        # A resend is known for one only while its commit is in the history.
-        "history.max-count": 5000,
+        # Every refusal searches the history, so a short one is quick. But a resend is recognised
+        # only while its commit is there: see SHORTEST_TURN.
+        "history.max-count": 300,
     }
+
+
+def writer_environment(folder):
+    """Compiling the generated client takes longer than all else that a new writer does."""
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
+    subprocess.run([sys.executable, "-c", "import faults.writer"], env=environment, check=True)
+    return environment
 
 
 class WriterProcess:
     """A writer, and after it has been killed the next of its style."""
 
-    def __init__(self, style, journal, **arguments):
+    def __init__(self, style, journal, environment, **arguments):
         journal.touch()
+        self.environment = environment
         self.arguments = arguments | {"style": style, "journal": str(journal)}
         self.lives = 0
         self.input, orders = os.pipe()
@@ -52,8 +65,7 @@ class WriterProcess:
         self.lives += 1
         arguments = self.arguments | {"label": f"{self.arguments['style']}-{self.lives}"}
         command = [sys.executable, "-m", "faults.writer", json.dumps(arguments)]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        self.process = subprocess.Popen(command, stdin=self.input, env=environment)
+        self.process = subprocess.Popen(command, stdin=self.input, env=self.environment)
 
     def order(self, order):
         self.orders.write(json.dumps(order).encode().ljust(ORDER_SIZE))
@@ -94,9 +106,10 @@ class Cluster:
 
         ports = [node.port for node in self.nodes]
         shared = {"seed": seed, "ports": ports, "lease": LEASE, "tables": self.tables}
+        environment = writer_environment(folder)
         self.writers = {
             style: stack.enter_context(
-                contextlib.closing(WriterProcess(style, paths[style], **shared))
+                contextlib.closing(WriterProcess(style, paths[style], environment, **shared))
             )
             for style in STYLES
         }
@@ -105,8 +118,8 @@ class Cluster:
         tables = []
         with Client(self.nodes[0].port) as client:
             client.create_database(ttypes.Database(DATABASE))
-            for number, names in enumerate(TABLE_NAMES):
-                if number % 2 == 0:
+            for names in TABLE_NAMES:
+                if names[0] in TABLES_WITH_FILES:
                     files = IcebergFiles(warehouse / names[0])
                     location, pointer = files.url, files.write_metadata()
                 else:

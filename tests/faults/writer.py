@@ -22,10 +22,16 @@ from metastore.ttypes import LockLevel, LockState, LockType
 ORDER_SIZE = 128
 CONFLICT_WORDS = f"The table has been modified. The parameter value for key '{POINTER}' is"
 RESENDS = 5
+# Keeps a fast machine from filling a table's history while a copy of a commit is delayed.
+SHORTEST_TURN = 0.008
 # How often a writer does these with no fault to prompt it.
-RENAME_SHARE = 0.1
+RENAME_SHARE = 0.05
 NEEDLESS_RESEND_SHARE = 0.05
 NEW_CONNECTION_SHARE = 0.02
+
+
+def sleep_until(moment):
+    time.sleep(max(0, moment - time.monotonic()))
 
 
 def is_conflict(error):
@@ -72,6 +78,7 @@ class Writer:
         while self.read_order():
             table, change = retry or (self.chance.choice(self.tables), next(self.labels))
             retry = None
+            next_turn = time.monotonic() + SHORTEST_TURN
             try:
                 self.take_turn(table, change)
             except Unanswered:
@@ -81,6 +88,7 @@ class Writer:
                     retry = table, change
                 elif isinstance(error, ttypes.MetaException):
                     time.sleep(self.lease / 4)
+            sleep_until(next_turn)
 
     def read_order(self):
         """Return False when it is time to end."""
@@ -188,7 +196,7 @@ class Writer:
         until = time.monotonic() + self.lease * (1.2 + order.dice)
         match order.kind:
             case "pause-holder":
-                time.sleep(until - time.monotonic())
+                sleep_until(until)
             case "slow-holder":
                 while time.monotonic() < until:
                     time.sleep(self.lease / 4)
