@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -DG_DISABLE_CAST_CHECKS -I$(srcdir)/src -isystem generated \
 	$(DEPENDENCIES_CFLAGS)
-AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
+AM_LDFLAGS = $(HARDENING_LDFLAGS)
 ARFLAGS = cr
 LDADD = libicelatch.a libgenerated.a libicelatch.a $(DEPENDENCIES_LIBS) -lm
 
@@ -43,6 +44,8 @@ include src/lock/sources.am
 include src/server/sources.am
 include src/warehouse/sources.am
 include src/wire/sources.am
+include tests/fuzz/sources.am
+include tests/threads/sources.am
 include tests/unit/sources.am
 
 .PHONY: print-preprocessor-flags
