@@ -165,6 +165,11 @@ GPtrArray *lock_force(Db *db, const HmsForceUnlockRequest *request, const Caller
         !end_one(db, lock, &ending, &ended, error)) {
       /* A second attempt could remove the next holder. */
       error_recast(error, removed->len > 0 ? ERROR_RETRY : ERROR_STORE, ERROR_STORE);
+      if (removed->len > 0)
+        g_prefix_error(
+            error,
+            "%u of the locks were removed, which `icelatch locks --ended` lists. The next was not: ",
+            removed->len);
       return NULL;
     }
     if (ended)

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from metastore.ttypes import MetaException
+from metastore.ttypes import LockType, MetaException
 from support.client import (
     PATIENCE,
     changed,
@@ -16,6 +16,7 @@ from support.client import (
     lock_on,
     refusal,
 )
+from support.icelatch import run_icelatch
 from support.process import wait_until
 from support.rows import Transaction, table_ids
 from support.stores import USER, new_sqlite_store
@@ -129,3 +130,15 @@ def test_a_full_disk_under_sqlite(start_node, connect, new_db, tmp_path):
     resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE, limits)
     assert client.altered(large) == large
     assert store.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_an_unlock_that_fails_halfway_says_so(node, client, mysql_store, db):
+    locks = [client.acquire(lock_on(db, kind=LockType.SHARED_READ)) for _ in range(2)]
+    mysql_store.sql(
+        f"CREATE TRIGGER {db} BEFORE DELETE ON HIVE_LOCKS FOR EACH ROW"
+        f" IF OLD.HL_LOCK_EXT_ID = {locks[1]} THEN SIGNAL SQLSTATE '45000'; END IF"
+    )
+    result = run_icelatch("unlock", "--table", f"{db}.t", "--force", "--server", node.uri)
+    mysql_store.sql(f"DROP TRIGGER {db}")
+    assert "1 of the locks were removed" in result.stderr
+    assert client.lock_ids(db) == locks[1:]
