@@ -22,15 +22,20 @@ WORK = [
 
 
 ROUNDS = 9
-# The tables in each catalog, and the locks held on other tables.
+# The tables in each catalog, the locks held on other tables, and whether those have an index.
 CATALOGS = {
-    "10,000 tables": (10_000, 0),
-    "100,000 tables": (100_000, 0),
-    "10,000 tables, 1,000 locks": (10_000, 1000),
+    "10,000 tables": (10_000, 0, True),
+    "100,000 tables": (100_000, 0, True),
+    "10,000 and 1,000 locks": (10_000, 1000, True),
+    "The same with no index": (10_000, 1000, False),
 }
 
 
-def start(stack: ExitStack, store: Any, warehouse: Path, tables: int, locks: int) -> Any:
+def start(
+    stack: ExitStack, store: Any, warehouse: Path, tables: int, locks: int, has_index: bool
+) -> Any:
+    if not has_index:
+        store.sql("DROP INDEX ICELATCH_LOCKS_BY_NAME ON HIVE_LOCKS")
     grow(store, TABLES, tables)
     store.server.settle()
     node = stack.enter_context(Icelatch(store.url, warehouse, {"lock.timeout": "1h"}))
