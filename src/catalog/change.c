@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "db/busy_tables.h"
+#include "db/keeper.h"
 
 void work_ahead_clear(WorkAhead *self) {
   g_clear_pointer(&self->verification, verification_free);
@@ -30,19 +31,25 @@ static gboolean work_ahead(const Change *change, FileChanges *files, GError **er
          fail(error, ERROR_AGAIN, "The table kept changing while its files were being worked on");
 }
 
+static gboolean work_in_transaction(Db *db, FileChanges *files, GError **error) {
+  g_autoptr(Keeper) keeper = file_changes_has_plan(files) ? keeper_start(db) : NULL;
+  return file_changes_carry_out(files, error);
+}
+
 gboolean change_carry_out(const Change *change, FileChanges *files, const Name *table,
                           const Name *other_table, GError **error) {
   if (!file_changes_plan_is_remote(files)) {
     /* An earlier attempt may have planned otherwise. */
     g_clear_pointer(&change->ahead->files, file_changes_free);
-    return file_changes_carry_out(files, error);
+    return work_in_transaction(change->db, files, error);
   }
   change->ahead->has_claims = TRUE;
   busy_tables_claim(table);
   busy_tables_claim(other_table);
   if (store_is_embedded(db_store(change->db)))
     return work_ahead(change, files, error);
-  return db_step_aside(change->db, error) && file_changes_carry_out(files, error);
+  db_step_aside(change->db);
+  return work_in_transaction(change->db, files, error);
 }
 
 gboolean change_commit(const Change *change, FileChanges *files, GError **error) {

@@ -42,11 +42,9 @@ void db_discard_connection(Db *self) {
   db_release(self);
 }
 
-gboolean db_step_aside(Db *self, GError **error) {
-  const char *statement = self->store->driver->before_long_wait;
+void db_step_aside(Db *self) {
   g_assert(self->in_transaction);
   store_set_aside(self->store, self->connection);
-  return statement == NULL || db_execute(self, error, statement);
 }
 
 void db_free(Db *self) {

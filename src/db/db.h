@@ -26,7 +26,7 @@ void db_discard_connection(Db *self);
 
 /* Before a long wait inside a transaction: its connection stops counting against the pool's size.
  */
-gboolean db_step_aside(Db *self, GError **error);
+void db_step_aside(Db *self);
 
 Store *db_store(const Db *self);
 gboolean db_has_table(const Db *self, const char *table);

@@ -36,8 +36,6 @@ typedef struct {
   const DbRewrite *definition_rewrites;
   /* Runs before tables are created, or NULL. */
   const char *before_definitions;
-  /* Keeps the database from ending a transaction that is about to be silent, or NULL. */
-  const char *before_long_wait;
   /* Gives each column's table, name, most characters, most bytes and character set. */
   const char *columns_query;
 

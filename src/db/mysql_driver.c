@@ -324,7 +324,7 @@ const DbDriver db_mysql_driver = {
             {0}},
     /* Two of Hive's tables refer to each other. */
     .before_definitions = "SET SESSION foreign_key_checks = 0",
-    .before_long_wait = "SET SESSION wait_timeout = 86400",
+
     .columns_query = "SELECT TABLE_NAME, COLUMN_NAME, CHARACTER_MAXIMUM_LENGTH,"
                      " CHARACTER_OCTET_LENGTH, CHARACTER_SET_NAME"
                      " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE()",

@@ -162,6 +162,10 @@ gboolean file_changes_plan_emptying(FileChanges *self, const char *folder, gbool
   return warehouse_check_expendable(folder, error) && add(self->planned, NULL, folder, 0, purge);
 }
 
+gboolean file_changes_has_plan(const FileChanges *self) {
+  return self->planned->len > 0;
+}
+
 gboolean file_changes_plan_is_remote(const FileChanges *self) {
   for (guint index = 0; index < self->planned->len; index++)
     if (warehouse_is_remote(g_array_index(self->planned, FileChange, index).to))

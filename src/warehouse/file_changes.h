@@ -25,6 +25,7 @@ gboolean file_changes_plan_move(FileChanges *self, const char *from, const char 
 /* It leaves an empty folder, and cannot be undone. */
 gboolean file_changes_plan_emptying(FileChanges *self, const char *folder, gboolean purge,
                                     GError **error);
+gboolean file_changes_has_plan(const FileChanges *self);
 gboolean file_changes_plan_is_remote(const FileChanges *self);
 gboolean file_changes_plans_equal(const FileChanges *left, const FileChanges *right);
 gboolean file_changes_carry_out(FileChanges *self, GError **error);

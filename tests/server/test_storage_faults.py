@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import pytest
 
@@ -159,6 +160,19 @@ def test_a_copy_that_fails_halfway_deletes_only_the_copies(client, db, endpoint,
     refusal(InvalidOperationException, rename, client, *remote)
     deleted = re.findall("<Key>(.*?)</Key>", "".join(each.body for each in endpoint.requests))
     assert sorted(deleted) == [f"{db}/u/a", f"{db}/u/b"]
+
+
+def test_a_move_may_take_longer_than_the_stores_timeout(
+    idle_store, start_node, connect, endpoint, remote
+):
+    settings = {"warehouse.other-roots": "s3://lake", "s3.endpoint": endpoint.url}
+    client = connect(start_node(idle_store.url, settings | {"store.timeout": "1s"}))
+    endpoint.answer = endpoint.stall
+    renaming = in_background(rename, client, *remote)
+    time.sleep(3)
+    endpoint.woken.set()
+    renaming.result(30)
+    assert client.get_all_tables(remote[0].dbName) == ["u"]
 
 
 def test_a_rename_on_failing_storage_is_refused(node, client, endpoint, remote):
