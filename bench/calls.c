@@ -41,7 +41,7 @@ static GString *call_with(const char *method, gconstpointer object) {
 
 static gboolean exchange(Worker *self, const GString *request, WireMessage *reply, GError **error) {
   if (self->client == NULL)
-    self->client = wire_client_new(self->url, FALSE, 120000, error);
+    self->client = wire_client_new(self->url, FALSE, 120000, NULL, error);
   if (self->client == NULL ||
       !wire_client_exchange(self->client, request->str, request->len, reply, error))
     return FALSE;

@@ -21,7 +21,7 @@ _icelatch_words() {
 _icelatch() {
   local current=${COMP_WORDS[COMP_CWORD]}
   case ${COMP_WORDS[COMP_CWORD - 1]} in
-  --config | --hive-site | --token-file)
+  --config | --hive-site | --token-file | --tls-*)
     compopt -o filenames 2>/dev/null
     mapfile -t COMPREPLY < <(compgen -f -- "$current")
     ;;

@@ -1684,6 +1684,14 @@ service Metastore {
   string get_metastore_db_uuid()
     throws (1: MetaException meta)
 
+  // Delegation tokens
+  string get_delegation_token(1: string owner, 2: string renewer)
+    throws (1: MetaException meta)
+  i64 renew_delegation_token(1: string token)
+    throws (1: MetaException meta)
+  void cancel_delegation_token(1: string token)
+    throws (1: MetaException meta)
+
   // Constraints
   void add_primary_key(1: required AddPrimaryKeyRequest request)
     throws (1: NoSuchObjectException no_such_object, 2: MetaException meta)

@@ -1,8 +1,8 @@
 // icelatch's own calls, served on the metastore's port. They cover every node on the database.
 //
 // Times are epoch milliseconds by the database's clock, and spans are milliseconds. A database may
-// be named as @catalog#database. Calls that change something need a loopback peer or the admin
-// token, and are recorded.
+// be named as @catalog#database. Calls that change something are recorded, and docs/security.md
+// says who may make them.
 
 namespace c_glib Hms
 namespace py admin
@@ -74,7 +74,7 @@ struct LockQuery {
 
 struct Credentials {
   1: optional string token
-  // Who is asking, for the record. It is not verified.
+  // Who is asking, for the record, on a connection that has not proved a name.
   2: optional string user
 }
 

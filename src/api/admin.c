@@ -1,5 +1,6 @@
 #include "api/api.h"
 
+#include "auth/identities.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "catalog/table_admin.h"
@@ -19,27 +20,34 @@ static gboolean is_admin_token(const char *token) {
   return text_equal(given, wanted);
 }
 
-static gboolean is_loopback(const char *peer) {
-  return g_str_has_prefix(peer, "127.") || g_str_has_prefix(peer, "[::1]") ||
-         g_str_has_prefix(peer, "[::ffff:127.");
+static gboolean trusts_loopback(void) {
+  return settings()->admin_trusts_loopback && !authentication_is_on();
+}
+
+static gboolean check_admin(const Session *session, const char *token, GError **error) {
+  if (is_admin_token(token) ||
+      identity_is_listed(&session->identity, settings()->admin_principals) ||
+      (trusts_loopback() && address_is_loopback(session->peer)))
+    return TRUE;
+  log_warning("refused an admin call from %s (%s): %s", session->peer,
+              text_or(session->user, "an unknown user"),
+              token != NULL ? "its token is wrong" : "it has no token");
+  return fail(
+      error, ERROR_INVALID_OPERATION,
+      "This needs the admin token: set admin.token-file on the server, and give the same with "
+      "--token-file or ICELATCH_ADMIN_TOKEN%s",
+      authentication_is_on() ? ". Or sign in as one of admin.principals"
+      : trusts_loopback()    ? ". Or run the command on the server's own machine"
+                             : "");
 }
 
 static const Change *authorize(Call *call, const HmsCredentials *credentials, const char *reason,
                                GError **error) {
-  const char *token = credentials != NULL ? credentials->token : NULL;
-  const char *peer = call->session->peer;
-  if (!is_admin_token(token) && !(settings()->admin_trusts_loopback && is_loopback(peer))) {
-    log_warning("refused an admin call from %s: %s", peer,
-                token != NULL ? "its token is wrong" : "it has no token");
-    return fail_null(
-        error, ERROR_INVALID_OPERATION,
-        "This needs the admin token: set admin.token-file on the server, and give the same with "
-        "--token-file or ICELATCH_ADMIN_TOKEN%s",
-        settings()->admin_trusts_loopback ? ". Or run the command on the server's own machine"
-                                          : "");
-  }
+  if (!check_admin(call->session, credentials != NULL ? credentials->token : NULL, error))
+    return NULL;
   call_change(call, NULL);
-  if (credentials != NULL && credentials->user != NULL)
+  if (credentials != NULL && credentials->user != NULL &&
+      call->session->identity.proof == NOT_PROVED)
     call->change.caller.user = credentials->user;
   if (strlen(text_or(reason, "")) + strlen(text_or(call->change.caller.user, "")) > LONGEST_NOTE)
     return fail_null(error, ERROR_INVALID_INPUT, "Keep the reason within %d bytes", LONGEST_NOTE);

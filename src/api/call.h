@@ -11,6 +11,9 @@
 /* What lasts as long as a connection. */
 typedef struct {
   char *peer;
+  /* It belongs to the connection. */
+  Identity identity;
+  /* The identity's name, or else what set_ugi claims. */
   char *user;
   /* From setMetaConf. */
   GHashTable *configuration;

@@ -69,7 +69,8 @@ API(get_config_value) {
 }
 
 API(set_ugi) {
-  hms_replace_text(&call->session->user, g_strdup(args->user_name));
+  if (call->session->identity.proof == NOT_PROVED)
+    hms_replace_text(&call->session->user, g_strdup(args->user_name));
   GPtrArray *names = text_list_copy(args->group_names);
   g_ptr_array_add(names, g_strdup(args->user_name));
   return reply_texts(call, names);

@@ -3,6 +3,8 @@
 #include "lock/queue.h"
 
 API(lock) {
+  if (call->session->identity.proof != NOT_PROVED)
+    hms_replace_text(&args->request->user, g_strdup(call->session->identity.name));
   return reply_struct(call, lock_acquire(call->db, args->request, error));
 }
 

@@ -43,6 +43,8 @@ typedef enum {
   ERROR_FORWARD,
   /* The peer broke the protocol, or went away. */
   ERROR_WIRE,
+  /* The peer went away before it had said anything, as a health check does. */
+  ERROR_SILENCE,
   /* The request is past a configured limit. */
   ERROR_LIMIT,
   /* A wrong flag or setting: exit status 2. */

@@ -47,19 +47,20 @@ static gboolean set(Site *site, const char *setting, const char *value, GError *
 
 static gboolean refuse_unenforced(Site *site, GError **error) {
   static const char *const demands[][2] = {
-      {"sasl.enabled", "Kerberos"},
-      {"use.SSL", "TLS"},
+
       {"pre.event.listeners", "Java listeners, which usually authorize calls"},
       {"server.filter.enabled", "results filtered by a Java authorizer"},
-      {"authentication", "authentication"},
+      {"authentication", "a kind of authentication"},
       {"thrift.compact.protocol.enabled", "Thrift's compact protocol"}};
   for (guint index = 0; index < G_N_ELEMENTS(demands); index++) {
     /* Either name is enough, whichever of them Hive would let win. */
     g_autofree char *name = g_strconcat("hive.metastore.", demands[index][0], NULL);
     for (guint skipped = 0; skipped <= strlen("hive."); skipped += strlen("hive.")) {
       const char *value = take_exactly(site, name + skipped);
-      if (!text_is_empty(value) &&
-          !g_regex_match_simple("^(false|nosasl|none)$", value, G_REGEX_CASELESS, 0))
+      if (text_equal(demands[index][0], "authentication") && text_equal_caseless(value, "KERBEROS"))
+        site->into->kerberos_demand = g_intern_string(site->name);
+      else if (!text_is_empty(value) &&
+               !g_regex_match_simple("^(false|nosasl|none)$", value, G_REGEX_CASELESS, 0))
         return fail(error, ERROR_USAGE,
                     "%s asks for %s, which icelatch would not provide. To serve without it, use a "
                     "copy of the file that lacks that key",
@@ -67,6 +68,86 @@ static gboolean refuse_unenforced(Site *site, GError **error) {
     }
   }
   return TRUE;
+}
+
+/* The key, if it is there under either name with any value but a plain no. */
+static const char *demand_of(Site *site, const char *key) {
+  g_autofree char *name = g_strconcat("hive.metastore.", key, NULL);
+  const char *demand = NULL;
+  for (guint skipped = 0; skipped <= strlen("hive."); skipped += strlen("hive.")) {
+    const char *value = take_exactly(site, name + skipped);
+    if (!text_is_empty(value) && !text_equal_caseless(value, "false"))
+      demand = g_intern_string(site->name);
+  }
+  return demand;
+}
+
+/* Hadoop lists all that it accepts, and the weakest of those is our least. */
+static gboolean apply_protection(Site *site, GError **error) {
+  const char *listed = take_exactly(site, "hadoop.rpc.protection");
+  g_autofree char *folded = text_fold(text_or(listed, "authentication"));
+  return set(site, "kerberos.protection",
+             strstr(folded, "authentication") != NULL ? "auth"
+             : strstr(folded, "integrity") != NULL    ? "auth-int"
+             : strstr(folded, "privacy") != NULL      ? "auth-conf"
+                                                      : listed,
+             error);
+}
+
+static gboolean allows_all(const Site *site, const char *user, const char *aspect) {
+  g_autofree char *key = g_strdup_printf("hadoop.proxyuser.%s.%s", user, aspect);
+  return text_equal(text_map_get(site->properties, key), "*");
+}
+
+/* Ours have no bounds, so only a proxy user who has none there is taken over. */
+static gboolean apply_proxy_users(Site *site, GError **error) {
+  g_autoptr(GString) users = g_string_new(NULL);
+  g_autoptr(GList) keys = g_hash_table_get_keys(site->properties);
+  for (GList *link = keys; link != NULL; link = link->next) {
+    const char *key = link->data;
+    if (!g_pattern_match_simple("hadoop.proxyuser.?*.hosts", key) || strchr(key, ',') != NULL)
+      continue;
+    g_autofree char *user = g_strndup(key + strlen("hadoop.proxyuser."),
+                                      strlen(key) - strlen("hadoop.proxyuser..hosts"));
+    if (allows_all(site, user, "hosts") &&
+        (allows_all(site, user, "groups") || allows_all(site, user, "users")))
+      g_string_append_printf(users, "%s%s", users->len > 0 ? "," : "", user);
+    else
+      g_ptr_array_add(
+          site->warnings,
+          g_strdup_printf(
+              "the proxy user %s is limited to some hosts or users, which is not honoured; list it in tokens.proxy-users to let it act for anybody",
+              user));
+  }
+  return settings_set(site->into, "tokens.proxy-users", users->str, error);
+}
+
+/* Here a bare number is milliseconds. */
+static gboolean apply_token_time(Site *site, const char *key, const char *setting, GError **error) {
+  g_autofree char *own = g_strconcat("cluster.delegation.token.", key, NULL);
+  g_autofree char *older = g_strconcat("hive.", own, NULL);
+  const char *value = take(site, own, older);
+  g_autofree char *with_unit = !text_is_empty(value) && g_ascii_isdigit(value[strlen(value) - 1])
+                                   ? g_strconcat(value, "ms", NULL)
+                                   : NULL;
+  return set(site, setting, text_or(with_unit, value), error);
+}
+
+static gboolean apply_security(Site *site, GError **error) {
+  site->into->tls_demand = demand_of(site, "use.SSL");
+  site->into->upstream_tls = site->into->tls_demand != NULL;
+  site->into->kerberos_demand =
+      text_or(demand_of(site, "sasl.enabled"), site->into->kerberos_demand);
+  if (site->into->kerberos_demand == NULL)
+    return TRUE;
+  site->into->hdfs_kerberos = text_equal_caseless(
+      text_map_get(site->properties, "hadoop.security.authentication"), "kerberos");
+  return set(site, "kerberos.principal", take(site, "kerberos.principal", NULL), error) &&
+         set(site, "kerberos.keytab", take(site, "kerberos.keytab.file", NULL), error) &&
+         settings_set(site->into, "upstream.principal", site->into->kerberos_principal, error) &&
+         apply_protection(site, error) && apply_proxy_users(site, error) &&
+         apply_token_time(site, "renew-interval", "tokens.renew-interval", error) &&
+         apply_token_time(site, "max-lifetime", "tokens.max-lifetime", error);
 }
 
 static gboolean apply_store(Site *site, gboolean has_store, GError **error) {
@@ -157,7 +238,8 @@ gboolean hive_site_apply(Settings *into, GHashTable *properties, HiveSiteUse use
     return FALSE;
   if (!use.is_for_serving)
     return TRUE;
-  if (!refuse_unenforced(&site, error) || !apply_address(&site, error) ||
+  if (!refuse_unenforced(&site, error) || !apply_security(&site, error) ||
+      !apply_address(&site, error) ||
       !apply_warehouse(&site, "warehouse.dir", "warehouse.root", error) ||
       !apply_warehouse(&site, "warehouse.external.dir", "warehouse.external-root", error))
     return FALSE;
@@ -174,10 +256,13 @@ static void add_core_site(GHashTable *properties, const char *site_path) {
   g_autofree char *folder = g_path_get_dirname(site_path);
   g_autofree char *path = g_build_filename(folder, "core-site.xml", NULL);
   g_autoptr(GHashTable) core = hadoop_xml_load(path, NULL);
-  if (!g_hash_table_contains(properties, "fs.defaultFS"))
-    text_map_set(properties, "fs.defaultFS", text_map_get(core, "fs.defaultFS"));
-  if (!g_hash_table_contains(properties, "fs.trash.interval"))
-    text_map_set(properties, "fs.trash.interval", text_map_get(core, "fs.trash.interval"));
+  g_autoptr(GList) keys = core != NULL ? g_hash_table_get_keys(core) : NULL;
+  for (GList *link = keys; link != NULL; link = link->next)
+    if (!g_hash_table_contains(properties, link->data) &&
+        g_regex_match_simple(
+            "^(fs\\.(defaultFS|trash\\.interval)$|hadoop\\.(rpc\\.protection$|security\\.authentication$|proxyuser\\.))",
+            link->data, 0, 0))
+      text_map_set(properties, link->data, text_map_get(core, link->data));
 }
 
 gboolean hive_site_load(Settings *into, const char *path, HiveSiteUse use, GPtrArray *warnings,

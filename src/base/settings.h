@@ -8,6 +8,7 @@ typedef enum { GUARD_ENFORCE, GUARD_WARN } GuardMode;
 typedef enum { TLS_OFF, TLS_PREFERRED, TLS_REQUIRED, TLS_VERIFY_CA, TLS_VERIFY_IDENTITY } TlsMode;
 
 typedef enum { CHOICE_AUTO, CHOICE_TRUE, CHOICE_FALSE } AutomaticChoice;
+typedef enum { PROTECT_NOTHING, PROTECT_INTEGRITY, PROTECT_PRIVACY } Protection;
 typedef enum { LOG_AS_TEXT, LOG_AS_JSON } LogFormat;
 
 /* Durations are milliseconds, with 0 for "off". Sizes are bytes. Unset text is NULL. */
@@ -19,6 +20,20 @@ typedef struct {
   char *admin_token;
   char *admin_token_file;
   gint64 admin_trusts_loopback;
+  char *admin_principals;
+
+  char *tls_certificate;
+  char *tls_key;
+  char *tls_client_ca;
+  char *kerberos_principal;
+  char *kerberos_keytab;
+  gint64 kerberos_protection;
+  /* The keys in hive-site that ask for each, or NULL. */
+  const char *tls_demand;
+  const char *kerberos_demand;
+  char *proxy_users;
+  gint64 token_renewal;
+  gint64 token_lifetime;
 
   char *store_url;
   char *store_user;
@@ -34,6 +49,9 @@ typedef struct {
   char *upstream_url;
   gint64 upstream_timeout;
   gint64 upstream_framed;
+  char *upstream_principal;
+  gint64 upstream_tls;
+  char *upstream_tls_ca;
 
   char *warehouse_root;
   char *warehouse_external_root;
@@ -54,6 +72,7 @@ typedef struct {
   char *hdfs_data_nodes;
   char *hdfs_user;
   gint64 hdfs_trash;
+  gint64 hdfs_kerberos;
 
   gint64 commit_lease;
   gint64 lock_timeout;
@@ -77,6 +96,7 @@ typedef struct {
   gint64 max_elements;
   gint64 max_request_memory;
   gint64 max_connections;
+  gint64 max_handshake_time;
   gint64 max_request_time;
   gint64 max_idle_time;
   gint64 max_filter_depth;

@@ -12,6 +12,11 @@ static struct {
   char *server;
   char *token_file;
   gboolean json;
+  gboolean tls;
+  char *tls_ca;
+  char *tls_certificate;
+  char *tls_key;
+  char *principal;
 } given;
 
 static const GOptionEntry entries[] = {
@@ -20,6 +25,15 @@ static const GOptionEntry entries[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &given.json, "Print JSON, with times in milliseconds", NULL},
     {"token-file", 0, 0, G_OPTION_ARG_FILENAME, &given.token_file,
      "The admin token, for changes from another machine", "FILE"},
+    {"tls", 0, 0, G_OPTION_ARG_NONE, &given.tls, "Use TLS, as each of the next three does too",
+     NULL},
+    {"tls-ca", 0, 0, G_OPTION_ARG_FILENAME, &given.tls_ca,
+     "Who signed the server's certificate (default: the system's authorities)", "FILE"},
+    {"tls-certificate", 0, 0, G_OPTION_ARG_FILENAME, &given.tls_certificate,
+     "Your certificate, if the server asks for one", "FILE"},
+    {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &given.tls_key, "Its key", "FILE"},
+    {"kerberos-principal", 0, 0, G_OPTION_ARG_FILENAME, &given.principal,
+     "The server's, to sign in with your ticket from kinit", "hive/_HOST@REALM"},
     {0}};
 
 const GOptionEntry *admin_options(void) {
@@ -30,12 +44,14 @@ gboolean admin_wants_json(void) {
   return given.json;
 }
 
-const char *admin_given_server(void) {
-  return given.server;
-}
-
-const char *admin_given_token_file(void) {
-  return given.token_file;
+void admin_append_given_options(GString *command) {
+  for (const GOptionEntry *entry = entries; entry->long_name != NULL; entry++) {
+    const char *value = entry->arg == G_OPTION_ARG_FILENAME ? *(char **)entry->arg_data : NULL;
+    g_autofree char *quoted = value != NULL ? g_shell_quote(value) : NULL;
+    if (quoted != NULL)
+      g_string_append_printf(command, " --%s %s", entry->long_name, quoted);
+  }
+  g_string_append(command, given.tls ? " --tls" : "");
 }
 
 HmsCredentials *admin_credentials(GError **error) {
@@ -73,16 +89,27 @@ static gpointer unpack(const WireMessage *reply, const char *server, GType resul
   return fail_null(error, ERROR_META, "%s", text_or(failure->message, "the call failed"));
 }
 
+static WireClient *connect_to(const char *server, GError **error) {
+  const WireSecurity security = {.uses_tls = given.tls || given.tls_ca != NULL ||
+                                             given.tls_certificate != NULL || given.tls_key != NULL,
+                                 .tls = {given.tls_certificate, given.tls_key, given.tls_ca, FALSE},
+                                 .principal = given.principal};
+  g_autoptr(GError) failure = NULL;
+  WireClient *client = wire_client_new(server, FALSE, TIMEOUT, &security, &failure);
+  if (client == NULL)
+    error_set(error, failure->code, "cannot reach %s: %s. %s", server, failure->message,
+              security.principal != NULL ? "Check --server and --kerberos-principal, and run kinit"
+              : security.uses_tls        ? "Check --server and the --tls options"
+                                         : "Start `icelatch serve`, or name a node with --server");
+  return client;
+}
+
 gpointer admin_call(const char *method, gconstpointer request, GType result_type, GError **error) {
   const char *server = text_or(given.server, "thrift://127.0.0.1:9083");
   g_autoptr(GError) failure = NULL;
   static WireClient *client;
-  if (client == NULL)
-    client = wire_client_new(server, FALSE, TIMEOUT, &failure);
-  if (client == NULL)
-    return fail_null(error, failure->code,
-                     "cannot reach %s: %s. Start `icelatch serve`, or name a node with --server",
-                     server, failure->message);
+  if (client == NULL && (client = connect_to(server, error)) == NULL)
+    return NULL;
   g_autoptr(GString) message = g_string_new(NULL);
   wire_put_header(message, method, T_CALL, 1);
   wire_put_field(message, T_STRUCT, 1);
@@ -92,7 +119,7 @@ gpointer admin_call(const char *method, gconstpointer request, GType result_type
   if (!wire_client_exchange(client, message->str, message->len, &reply, &failure))
     return fail_null(
         error, ERROR_WIRE,
-        "%s did not answer: %s. A change may still have taken effect, so look before trying again",
+        "%s did not answer: %s. If it is secured, see --tls and --kerberos-principal. A change may still have taken effect, so look before trying again",
         server, failure->message);
   return unpack(&reply, server, result_type, error);
 }

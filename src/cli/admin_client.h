@@ -4,12 +4,11 @@
 #include "cli/options.h"
 #include "wire/admin_types.h"
 
-/* --server, --json and --token-file. */
+/* --server, --json, and those for signing in. */
 const GOptionEntry *admin_options(void);
 gboolean admin_wants_json(void);
-/* NULL if the option was left out. */
-const char *admin_given_server(void);
-const char *admin_given_token_file(void);
+/* For a command to paste: the options that say how to reach the server. */
+void admin_append_given_options(GString *command);
 
 HmsCredentials *admin_credentials(GError **error);
 

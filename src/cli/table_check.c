@@ -29,10 +29,7 @@ static char *repoint_command(const HmsCheckReport *report, const char *name) {
   append_word(command, "", name);
   append_word(command, "", report->whole_pointer);
   append_word(command, "--expect ", report->pointer);
-  if (admin_given_server() != NULL)
-    append_word(command, "--server ", admin_given_server());
-  if (admin_given_token_file() != NULL)
-    append_word(command, "--token-file ", admin_given_token_file());
+  admin_append_given_options(command);
   return g_string_free(command, FALSE);
 }
 

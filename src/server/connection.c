@@ -1,11 +1,13 @@
 #include "server/connection.h"
 
+#include "base/counters.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "catalog/check_job.h"
 #include "server/dispatch.h"
+#include "server/gate.h"
 #include "wire/output.h"
 
 enum { FRAME_HEADER = 4, REFUSAL_MILLISECONDS = 1000, SLOWEST_BYTES_PER_MILLISECOND = 100 };
@@ -49,27 +51,47 @@ static gboolean serve_call(Service *service, Session *session, Upstream *upstrea
          send_reply(channel, &request, reply, error);
 }
 
-gboolean connection_serve(Service *service, WireChannel *channel, const char *peer) {
-  g_auto(Session) session = {
-      .peer = g_strdup(peer), .configuration = text_map_new(), .server_start = service->start_time};
+static gboolean serve_calls(Service *service, WireChannel *channel, const char *peer,
+                            Identity identity) {
+  g_auto(Session) session = {.peer = g_strdup(peer),
+                             .identity = identity,
+                             .user = g_strdup(identity.name),
+                             .configuration = text_map_new(),
+                             .server_start = service->start_time};
   g_autoptr(WireReader) reader = wire_reader_new_for_requests(channel);
-  g_autoptr(Upstream) upstream = upstream_new();
+  g_autoptr(Upstream) upstream = upstream_new(&identity);
   g_autoptr(GError) error = NULL;
   while (serve_call(service, &session, upstream, channel, reader, &error) &&
          !g_atomic_int_get(&service->stopping))
     continue;
   if (error != NULL)
-    log_warning("closed the connection from %s: %s", peer, error->message);
+    log_warning("closed the connection from %s (%s): %s", peer,
+                text_or(session.user, "an unknown user"), error->message);
   return error_is(error, ERROR_LIMIT);
 }
 
-void connection_refuse(WireChannel *channel, const char *reason) {
+static gboolean refuse_first_call(WireChannel *channel, const char *reason) {
   g_autoptr(WireReader) reader = wire_reader_new_for_requests(channel);
   g_autoptr(GError) refusal = g_error_new_literal(ICELATCH_ERROR, ERROR_LIMIT, reason);
   WireMessage request = {0};
   if (!wire_reader_next_header(reader, &request, wire_deadline(REFUSAL_MILLISECONDS)))
-    return;
+    return FALSE;
   g_autoptr(GString) reply = begin_reply(&request);
   dispatch_refuse(&request, refusal, reply);
-  send_reply(channel, &request, reply, NULL);
+  return send_reply(channel, &request, reply, NULL);
+}
+
+gboolean connection_serve(Service *service, WireChannel *socket, const char *peer,
+                          const char *refusal) {
+  g_auto(Passage) passage = {0};
+  g_autoptr(GError) error = NULL;
+  WireChannel *channel = gate_pass(&passage, socket, service->store, &error);
+  if (channel != NULL)
+    return refusal != NULL ? refuse_first_call(channel, refusal)
+                           : serve_calls(service, channel, peer, passage.identity);
+  if (error_is(error, ERROR_SILENCE))
+    return FALSE;
+  log_warning("turned away %s: %s", peer, error->message);
+  counter_increment(COUNTER_TURNED_AWAY);
+  return error_is(error, ERROR_WIRE);
 }

@@ -11,8 +11,7 @@ typedef struct {
   int stopping;
 } Service;
 
-/* Answers calls until the client leaves or the service stops. Returns whether it ended with a
- * refusal that the client may not have read yet. */
-gboolean connection_serve(Service *service, WireChannel *channel, const char *peer);
-/* Answers the first call with the reason, if that call comes soon. */
-void connection_refuse(WireChannel *channel, const char *reason);
+/* Answers calls until the client leaves or the service stops; or with a `refusal`, answers the
+ * first with that. Returns whether it ended with words that the client may not have read yet. */
+gboolean connection_serve(Service *service, WireChannel *socket, const char *peer,
+                          const char *refusal);

@@ -1,5 +1,6 @@
 #include "server/dispatch.h"
 
+#include "auth/identities.h"
 #include "base/counters.h"
 #include "base/log.h"
 #include "base/settings.h"
@@ -127,8 +128,25 @@ static void log_outcome(const Session *session, const Method *method, const GErr
   else if (error_is(error, ERROR_STORE) || error_is(error, ERROR_RETRY))
     log_error("%s from %s failed: %s", method->name, session->peer, error->message);
   else
-    log_debug("%s from %s: %s", method->name, session->peer,
-              error != NULL ? error->message : "done");
+    log_debug("%s from %s (%s): %s", method->name, session->peer,
+              text_or(session->user, "an unknown user"), error != NULL ? error->message : "done");
+}
+
+/* They read and write other people's tokens, and a stock server lets anybody make them. */
+static gboolean check_may_forward(const Session *session, const WireMessage *request,
+                                  GError **error) {
+  static const char *const token_store_methods[] = {"add_token",
+                                                    "get_token",
+                                                    "remove_token",
+                                                    "get_all_token_identifiers",
+                                                    "add_master_key",
+                                                    "update_master_key",
+                                                    "remove_master_key",
+                                                    "get_master_keys",
+                                                    NULL};
+  return !authentication_is_on() || !g_strv_contains(token_store_methods, request->name) ||
+         identity_is_listed(&session->identity, settings()->admin_principals) ||
+         fail(error, ERROR_META, "%s is only for admin.principals", request->name);
 }
 
 typedef enum { ANSWERED, REFUSED, UNANSWERABLE } Outcome;
@@ -139,9 +157,15 @@ static Outcome answer(Store *store, Session *session, Upstream *upstream, const 
     put_application_exception(reply, request, INVALID_MESSAGE_TYPE, "This message is not a call");
     return REFUSED;
   }
-  if (method == NULL)
+  g_autoptr(GError) error = NULL;
+  if (method == NULL && check_may_forward(session, request, &error))
     return forward(upstream, NULL, NULL, request, reply) ? ANSWERED : REFUSED;
-  g_autoptr(GError) error = run(store, session, method, request, reply);
+  if (method == NULL) {
+    log_warning("refused a call from %s (%s): %s", session->peer, session->user, error->message);
+    put_error(reply, request, NULL, error);
+    return REFUSED;
+  }
+  error = run(store, session, method, request, reply);
   log_outcome(session, method, error);
   if (error == NULL) {
     upstream_observe(upstream, request);

@@ -5,6 +5,7 @@
 #include "server/metrics.h"
 #include "server/status_page.h"
 
+#include "server/gate.h"
 #include <microhttpd.h>
 
 enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 30 };
@@ -72,20 +73,45 @@ static enum MHD_Result route(void *data, struct MHD_Connection *connection, cons
                  "text/html; charset=utf-8", page);
 }
 
+/* The library would keep its first certificate for good, so each connection gets the current one.
+ */
+static void attach_credentials(void *data, struct MHD_Connection *connection, void **credentials,
+                               enum MHD_ConnectionNotificationCode event) {
+  if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+    g_clear_pointer(credentials, tls_credentials_unref);
+    return;
+  }
+  *credentials = gate_credentials();
+  if (*credentials != NULL)
+    tls_prepare_server(
+        *credentials,
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+}
+
+/* The library starts only if it is given some source of certificates. */
+static int give_no_certificate(void) {
+  return -1;
+}
+
 HttpServer *http_start(Service *service, const char *address, GError **error) {
   g_autofree char *bound = NULL;
   int descriptor = listener_bind(address, "--http or http.listen", &bound, error);
   if (descriptor < 0)
     return NULL;
+  const gboolean uses_tls = settings()->tls_certificate != NULL;
+  struct MHD_OptionItem tls_options[] = {{MHD_OPTION_HTTPS_CERT_CALLBACK, 0, give_no_certificate},
+                                         {MHD_OPTION_END, 0, NULL}};
   /* A thread each, so that a slow database cannot delay /healthz. */
-  HttpServer *self =
-      MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
-                       0, NULL, NULL, route, service, MHD_OPTION_LISTEN_SOCKET, descriptor,
-                       MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
-                       MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+  HttpServer *self = MHD_start_daemon(
+      MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
+          (uses_tls ? MHD_USE_TLS : 0),
+      0, NULL, NULL, route, service, MHD_OPTION_LISTEN_SOCKET, descriptor,
+      MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+      (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION, attach_credentials, NULL,
+      MHD_OPTION_ARRAY, tls_options + !uses_tls, MHD_OPTION_END);
   if (self == NULL)
     return fail_null(error, ERROR_STORE, "cannot serve HTTP on %s", bound);
-  log_announce("serving HTTP at http://%s/", bound);
+  log_announce("serving HTTP at %s://%s/", uses_tls ? "https" : "http", bound);
   return self;
 }
 

@@ -1,5 +1,6 @@
 #include "server/janitor.h"
 
+#include "auth/tokens.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "db/event_store.h"
@@ -10,6 +11,7 @@
 
 /* Pruning reads the whole history, so it is given at most this share of the time. */
 enum { PRUNING_SHARE = 500 };
+enum { ROUNDS_PER_TOKEN_PRUNING = 100 };
 
 struct Janitor {
   Store *store;
@@ -17,6 +19,7 @@ struct Janitor {
   /* Anything pushed here ends the thread. */
   GAsyncQueue *stop;
   gint64 next_pruning;
+  guint rounds;
   gboolean is_failing;
 };
 
@@ -32,12 +35,19 @@ static gboolean prune(Janitor *self, Db *db, GError **error) {
   return TRUE;
 }
 
+/* Every token is read to find the expired ones, and those are refused anyway, so it is done seldom.
+ */
+static gboolean prune_tokens(Janitor *self, Db *db, GError **error) {
+  return settings()->kerberos_principal == NULL || self->rounds++ % ROUNDS_PER_TOKEN_PRUNING != 0 ||
+         tokens_prune(db, error);
+}
+
 static void do_round(Janitor *self) {
   g_autoptr(Db) db = db_new(self->store);
   g_autoptr(GError) error = NULL;
   gboolean done =
       lock_sweep(db, &error) && journal_prune(db, settings()->history_max_age, &error) &&
-      prune(self, db, &error) &&
+      prune(self, db, &error) && prune_tokens(self, db, &error) &&
       (!settings()->writes_events || event_store_prune(db, settings()->event_max_age, &error));
   if (!done && !self->is_failing)
     log_error("upkeep failed, and will be tried again: %s", error->message);

@@ -99,9 +99,7 @@ static void serve_client(gpointer data, gpointer listener) {
   Listener *self = listener;
   Client *client = data;
   g_autoptr(WireChannel) channel = wire_socket_channel_new(client->descriptor);
-  if (client->refusal != NULL)
-    connection_refuse(channel, client->refusal);
-  if (client->refusal != NULL || connection_serve(self->service, channel, client->peer))
+  if (connection_serve(self->service, channel, client->peer, client->refusal))
     linger(channel, client->descriptor);
   /* Before the descriptor is closed, so that listener_stop cannot reach its next user. */
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);

@@ -71,6 +71,7 @@ static void add_counters(GString *page) {
       [COUNTER_LOCKS_EXPIRED] = {"locks_expired_total", "Silent locks removed by this node."},
       [COUNTER_LOCKS_FORCED] = {"locks_forced_total",
                                 "Locks removed by an operator through this node."},
+      [COUNTER_TURNED_AWAY] = {"turned_away_total", "Connections that failed TLS or SASL."},
       [COUNTER_STORE_ERRORS] = {"store_errors_total",
                                 "Calls that failed because the database did."},
       [COUNTER_STATEMENTS] = {"sql_statements_total", "Statements sent to the database."}};

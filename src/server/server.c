@@ -13,6 +13,8 @@
 #include "server/listener.h"
 #include "wire/client.h"
 
+#include "auth/identities.h"
+#include "server/gate.h"
 #include <config.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -106,10 +108,21 @@ static gboolean check_upstream(const char *url, const char *own_address, GError 
               "--upstream is this server's own address; it must be a stock metastore's");
 }
 
+/* Connections that are open would keep what they had, and a slip must not open the door. */
+static gboolean check_same_doors(const Settings *reloaded, GError **error) {
+  const Settings *current = settings();
+  return ((reloaded->tls_certificate == NULL) == (current->tls_certificate == NULL) &&
+          (reloaded->tls_client_ca == NULL) == (current->tls_client_ca == NULL) &&
+          (reloaded->kerberos_principal == NULL) == (current->kerberos_principal == NULL)) ||
+         fail(error, ERROR_USAGE,
+              "turning TLS, client certificates or Kerberos on or off takes a restart");
+}
+
 static void reload(Store *store, const char *address, SettingsLoader load) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Settings) reloaded = load(&error);
-  if (reloaded == NULL || !check_upstream(reloaded->upstream_url, address, &error)) {
+  if (reloaded == NULL || !check_upstream(reloaded->upstream_url, address, &error) ||
+      !check_same_doors(reloaded, &error) || !gate_configure(reloaded, &error)) {
     log_error("the settings were not reloaded, and the old ones stand: %s", error->message);
     return;
   }
@@ -161,7 +174,7 @@ static void await_stop(const sigset_t *signals, Reloader *reloader) {
 gboolean server_run(SettingsLoader load, GError **error) {
   tune_process();
   sigset_t signals = block_signals();
-  g_autoptr(Store) store = open_store(error);
+  g_autoptr(Store) store = gate_configure(settings(), error) ? open_store(error) : NULL;
   g_autofree char *address = NULL;
   int descriptor = store != NULL ? listener_bind(settings()->listen, "--listen or server.listen",
                                                  &address, error)
@@ -174,6 +187,10 @@ gboolean server_run(SettingsLoader load, GError **error) {
       (http = http_start(&service, settings()->http_listen, error)) == NULL)
     return FALSE;
 
+  if (!authentication_is_on() && !address_is_loopback(address))
+    log_warning(
+        "there is no authentication, so whoever can reach %s can change or drop any table. Set kerberos.principal or tls.client-ca",
+        address);
   waiters_start(store);
   Janitor *janitor = janitor_start(store);
   Listener *listener = listener_start(&service, descriptor);

@@ -1,9 +1,11 @@
 #include "server/upstream.h"
 
 #include "base/error.h"
+#include "base/kerberos.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "wire/client.h"
+#include "wire/output.h"
 
 enum { MOST_PREAMBLE_CALLS = 64, LONGEST_PREAMBLE_CALL = 64 * 1024 };
 
@@ -12,10 +14,26 @@ struct Upstream {
   /* The client's latest set_ugi, and its setMetaConf calls, to repeat on each new connection. */
   GBytes *identity;
   GPtrArray *configuration;
+  gboolean is_identity_proved;
 };
 
-Upstream *upstream_new(void) {
+static GBytes *introduction_of(const Identity *identity) {
+  g_autofree char *name = kerberos_short_name(identity->name);
+  GString *call = g_string_new(NULL);
+  wire_put_header(call, "set_ugi", T_CALL, 1);
+  wire_put_field(call, T_STRING, 1);
+  wire_put_text(call, name);
+  wire_put_field(call, T_LIST, 2);
+  wire_put_list(call, T_STRING, 0);
+  wire_put_byte(call, T_STOP);
+  return g_string_free_to_bytes(call);
+}
+
+Upstream *upstream_new(const Identity *identity) {
   Upstream *self = g_new0(Upstream, 1);
+  self->is_identity_proved = identity->proof != NOT_PROVED;
+  if (self->is_identity_proved)
+    self->identity = introduction_of(identity);
   self->configuration = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   return self;
 }
@@ -32,7 +50,7 @@ void upstream_free(Upstream *self) {
 }
 
 void upstream_observe(Upstream *self, const WireMessage *request) {
-  gboolean is_identity = text_equal(request->name, "set_ugi");
+  gboolean is_identity = text_equal(request->name, "set_ugi") && !self->is_identity_proved;
   if (settings()->upstream_url == NULL ||
       !(is_identity ||
         (text_equal(request->name, "setMetaConf") && request->size <= LONGEST_PREAMBLE_CALL)))
@@ -61,8 +79,14 @@ static gboolean ensure_connected(Upstream *self, GError **error) {
     return TRUE;
   disconnect(self);
   const Settings *chosen = settings();
-  self->client = wire_client_new(chosen->upstream_url, chosen->upstream_framed != 0,
-                                 chosen->upstream_timeout, error);
+  const WireSecurity security = {
+      .uses_tls = chosen->upstream_tls != 0,
+      .tls = {chosen->tls_certificate, chosen->tls_key, chosen->upstream_tls_ca, FALSE},
+      .principal = chosen->upstream_principal,
+      .uses_own_keytab = TRUE};
+  self->client =
+      wire_client_new(chosen->upstream_url, chosen->upstream_framed && security.principal == NULL,
+                      chosen->upstream_timeout, &security, error);
   gboolean ready = self->client != NULL && repeat(self, self->identity, error);
   for (guint index = 0; ready && index < self->configuration->len; index++)
     ready = repeat(self, self->configuration->pdata[index], error);

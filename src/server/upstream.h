@@ -3,11 +3,14 @@
  */
 #pragma once
 
+#include "base/caller.h"
 #include "wire/reader.h"
 
 typedef struct Upstream Upstream;
 
-Upstream *upstream_new(void);
+/* The stock server is told a name that was proved, and never the one that the client then claims.
+ */
+Upstream *upstream_new(const Identity *identity);
 void upstream_free(Upstream *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Upstream, upstream_free)
 

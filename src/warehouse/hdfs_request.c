@@ -1,6 +1,7 @@
 #include "warehouse/hdfs_request.h"
 
 #include "base/error.h"
+#include "base/kerberos.h"
 #include "base/settings.h"
 #include "base/text.h"
 
@@ -46,8 +47,11 @@ static char *url_of(const char *endpoint, const HdfsRequest *request) {
       text_or(settings()->hdfs_user, text_or(g_getenv("HADOOP_USER_NAME"), g_get_user_name()));
   GString *url = g_string_append(g_string_new(endpoint), "/webhdfs/v1");
   g_string_append_uri_escaped(url, *request->path != '\0' ? request->path : "/", "/", FALSE);
-  g_string_append_uri_escaped(g_string_append(url, "?user.name="), user, NULL, FALSE);
-  g_string_append(g_string_append(url, "&op="), request->operation);
+  g_string_append_c(url, '?');
+  if (!settings()->hdfs_kerberos)
+    g_string_append_c(
+        g_string_append_uri_escaped(g_string_append(url, "user.name="), user, NULL, FALSE), '&');
+  g_string_append(g_string_append(url, "op="), request->operation);
   if (request->argument != NULL)
     g_string_append_uri_escaped(g_string_append_c(url, '='), request->argument, NULL, FALSE);
   return g_string_free(url, FALSE);
@@ -75,6 +79,9 @@ static gboolean judge(const HttpTransfer *transfer, GError **error) {
   const char *kind = "";
   const char *message = "";
   json_unpack(reply, "{s:{s:s, s?s}}", "RemoteException", "exception", &kind, "message", &message);
+  if (transfer->status == 401)
+    return fail(error, ERROR_STORAGE,
+                "HTTP 401: it wants Kerberos (hdfs.kerberos), or did not take the ticket");
   if (text_equal(kind, "FileNotFoundException"))
     return fail(error, ERROR_FILE_MISSING, "there is no such file");
   return fail(error,
@@ -84,11 +91,24 @@ static gboolean judge(const HttpTransfer *transfer, GError **error) {
               message);
 }
 
-/* A name node sends a reader on to a data node. */
+static gboolean sign_in(const char *endpoint, GPtrArray *headers, GError **error) {
+  if (!settings()->hdfs_kerberos)
+    return TRUE;
+  g_autoptr(GUri) uri = g_uri_parse(endpoint, G_URI_FLAGS_NONE, NULL);
+  char *header = kerberos_negotiate_header(g_uri_get_host(uri), error);
+  if (header == NULL)
+    return error_recast(error, ERROR_USAGE, ERROR_STORAGE);
+  g_ptr_array_add(headers, header);
+  return TRUE;
+}
+
+/* A name node sends a reader on to a data node, with a token of its own in the URL. */
 static gboolean exchange(const char *endpoint, const HdfsRequest *request, HttpTransfer *transfer,
                          GError **error) {
   g_autofree char *url = url_of(endpoint, request);
-  if (!http_exchange(transfer, &(HttpRequest){.method = request->method, .url = url}, error))
+  g_autoptr(GPtrArray) headers = text_list_new();
+  if (!sign_in(endpoint, headers, error) ||
+      !http_exchange(transfer, &(HttpRequest){request->method, url, headers, NULL}, error))
     return FALSE;
   g_autofree char *next = transfer->consume != NULL ? g_steal_pointer(&transfer->redirect) : NULL;
   return (next == NULL ||

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "wire/output.h"
 
+#include "wire/sasl.h"
 #include <fcntl.h>
 #include <gio/gio.h>
 #include <poll.h>
@@ -12,6 +13,8 @@ enum { DEFAULT_PORT = 9083, LONGEST_CONNECT_SECONDS = 5 };
 
 struct WireClient {
   int descriptor;
+  /* The socket, and the layers over it. The last is `channel`. */
+  GSList *layers;
   WireChannel *channel;
   WireReader *reader;
   gboolean framed;
@@ -48,22 +51,49 @@ static int connect_socket(const char *host, guint16 port, gint64 timeout, GError
   return descriptor;
 }
 
-WireClient *wire_client_new(const char *url, gboolean framed, gint64 timeout, GError **error) {
+static gboolean add_layer(WireClient *self, WireChannel *layer) {
+  if (layer != NULL)
+    self->layers = g_slist_prepend(self->layers, self->channel = layer);
+  return layer != NULL;
+}
+
+static gboolean add_tls(WireClient *self, const char *host, const TlsFiles *files, GError **error) {
+  g_autoptr(TlsCredentials) credentials = tls_credentials_new(files, error);
+  return credentials != NULL && add_layer(self, tls_connect(self->channel, credentials, host,
+                                                            wire_deadline(self->timeout), error));
+}
+
+static gboolean add_sasl(WireClient *self, const char *host, const WireSecurity *security,
+                         GError **error) {
+  g_autofree char *principal = kerberos_expand(security->principal, host);
+  g_auto(KerberosCredentials) credentials =
+      security->uses_own_keytab ? kerberos_own_credentials(GSS_C_INITIATE, error) : NULL;
+  return (credentials != NULL || !security->uses_own_keytab) &&
+         add_layer(self, sasl_connect(self->channel, principal, credentials,
+                                      wire_deadline(self->timeout), error));
+}
+
+WireClient *wire_client_new(const char *url, gboolean framed, gint64 timeout,
+                            const WireSecurity *security, GError **error) {
   g_autofree char *host = NULL;
   guint16 port = 0;
   int descriptor =
       wire_parse_server(url, &host, &port, error) ? connect_socket(host, port, timeout, error) : -1;
   if (descriptor < 0)
     return NULL;
-  WireClient *self = g_new(WireClient, 1);
-  *self = (WireClient){descriptor, wire_socket_channel_new(descriptor), NULL, framed, timeout};
+  g_autoptr(WireClient) self = g_new(WireClient, 1);
+  *self = (WireClient){.descriptor = descriptor, .framed = framed, .timeout = timeout};
+  add_layer(self, wire_socket_channel_new(descriptor));
+  if (security != NULL && ((security->uses_tls && !add_tls(self, host, &security->tls, error)) ||
+                           (security->principal != NULL && !add_sasl(self, host, security, error))))
+    return NULL;
   self->reader = wire_reader_new_for_replies(self->channel, timeout);
-  return self;
+  return g_steal_pointer(&self);
 }
 
 void wire_client_free(WireClient *self) {
-  wire_reader_free(self->reader);
-  wire_channel_free(self->channel);
+  g_clear_pointer(&self->reader, wire_reader_free);
+  g_slist_free_full(self->layers, (GDestroyNotify)wire_channel_free);
   g_free(self);
 }
 

@@ -2,14 +2,25 @@
 #pragma once
 
 #include "wire/reader.h"
+#include "wire/tls.h"
 
 typedef struct WireClient WireClient;
 
 /* Splits thrift://HOST:PORT. The scheme and the port may be left out. */
 gboolean wire_parse_server(const char *url, char **host, guint16 *port, GError **error);
 
-/* `timeout` is the milliseconds that each call may take. */
-WireClient *wire_client_new(const char *url, gboolean framed, gint64 timeout, GError **error);
+typedef struct {
+  gboolean uses_tls;
+  TlsFiles tls;
+  /* The server's, for Kerberos, or NULL. _HOST is the host in its URL. */
+  const char *principal;
+  /* Sign in as kerberos.principal, and not with the user's ticket. */
+  gboolean uses_own_keytab;
+} WireSecurity;
+
+/* `timeout` is the milliseconds that each call may take. `security` may be NULL. */
+WireClient *wire_client_new(const char *url, gboolean framed, gint64 timeout,
+                            const WireSecurity *security, GError **error);
 void wire_client_free(WireClient *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireClient, wire_client_free)
 

@@ -1,28 +1,22 @@
 """TLS to the database. The account that these tests use is refused without it."""
 
-import subprocess
 from xml.sax.saxutils import escape
 
 import pytest
 
+from support.certificates import Authority
 from support.icelatch import run_icelatch
-from support.stores import PASSWORD, USER, MariaDb, find_program
+from support.stores import PASSWORD, USER, MariaDb
 
 
 @pytest.fixture(scope="module")
 def pems(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pems")
 
-    def make(name, *options):
-        command = [find_program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes"]
-        command += ["-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem"]
-        subprocess.run([*command, *options], cwd=folder, check=True, capture_output=True)
-
-    make("ca")
-    make("stranger")
-    signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
-    make("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
-    make("client", *signed)
+    authority = Authority(folder, "ca")
+    Authority(folder, "stranger")
+    authority.sign("server", "IP:127.0.0.1")
+    authority.sign("client")
     return folder
 
 

@@ -1,0 +1,16 @@
+/* Who may do what, by the settings. */
+#pragma once
+
+#include "base/caller.h"
+
+#include <glib.h>
+
+/* Whether every connection must prove who it is. */
+gboolean authentication_is_on(void);
+
+/* Whether a list with commas has the whole name, or for a principal its short name. A token is on
+ * no list, since a proxy user can get one for anybody. */
+gboolean identity_is_listed(const Identity *self, const char *list);
+
+/* Takes a numeric HOST:PORT. */
+gboolean address_is_loopback(const char *address);

@@ -1,0 +1,182 @@
+#include "auth/tokens.h"
+
+#include "auth/identities.h"
+#include "auth/token_format.h"
+#include "base/error.h"
+#include "base/kerberos.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "db/token_store.h"
+
+#include <gnutls/crypto.h>
+
+enum { PASSWORD_SIZE = 20, LONGEST_NAME = 160 };
+
+/* A token as the database has it. */
+typedef struct {
+  char *key;
+  TokenClaims claims;
+  GString *password;
+  gint64 expires_at;
+  gint64 now;
+} StoredToken;
+
+static void stored_token_clear(StoredToken *self) {
+  g_free(self->key);
+  token_claims_clear(&self->claims);
+  if (self->password != NULL)
+    g_string_free(self->password, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StoredToken, stored_token_clear)
+
+static gboolean refuse(const Identity *caller, const char *reason, GError **error) {
+  log_warning("refused a call about a delegation token from %s: %s",
+              text_or(caller->name, "an unknown user"), reason);
+  return fail(error, ERROR_META, "Refused: %s", reason);
+}
+
+/* Otherwise a token could be traded for a newer one, and so never end. */
+static gboolean check_kerberos(const Identity *caller, GError **error) {
+  if (settings()->kerberos_principal == NULL)
+    return fail(error, ERROR_META, "Delegation tokens need Kerberos (kerberos.principal)");
+  return caller->proof == PROVED_BY_KERBEROS ||
+         refuse(caller, "this needs a connection that signed in with Kerberos", error);
+}
+
+static gboolean is_same_user(const Identity *caller, const char *name) {
+  g_autofree char *own = kerberos_short_name(caller->name);
+  g_autofree char *other = kerberos_short_name(name);
+  return text_equal(own, other);
+}
+
+static gboolean check_issue(const Identity *caller, const char *owner, const char *renewer,
+                            GError **error) {
+  if (!check_kerberos(caller, error))
+    return FALSE;
+  if (text_is_empty(owner) || MAX(strlen(owner), strlen(renewer)) > LONGEST_NAME)
+    return fail(error, ERROR_META, "A token needs an owner, and names of at most %d bytes",
+                LONGEST_NAME);
+  g_autofree char *reason = g_strdup_printf(
+      "%s is not allowed to impersonate %s (tokens.proxy-users)", caller->name, owner);
+  return is_same_user(caller, owner) || identity_is_listed(caller, settings()->proxy_users) ||
+         refuse(caller, reason, error);
+}
+
+char *token_issue(Db *db, const Identity *caller, const char *owner, const char *renewer,
+                  GError **error) {
+  gint64 now = 0;
+  if (!check_issue(caller, owner, text_or(renewer, ""), error) ||
+      !token_store_clock(db, &now, error))
+    return NULL;
+  g_auto(TokenClaims) claims = {g_strdup(owner),
+                                kerberos_short_name(text_or(renewer, "")),
+                                g_strdup(caller->name),
+                                now,
+                                now + settings()->token_lifetime,
+                                g_random_int_range(1, G_MAXINT32)};
+  g_autoptr(GString) identifier = token_identifier_encode(&claims);
+  g_autoptr(GString) password = g_string_set_size(g_string_new(NULL), PASSWORD_SIZE);
+  if (gnutls_rnd(GNUTLS_RND_KEY, password->str, password->len) < 0)
+    return fail_null(error, ERROR_META, "The server has no source of random numbers");
+  g_autofree char *key = token_base64(identifier);
+  g_autofree char *record =
+      token_record_encode(password, MIN(now + settings()->token_renewal, claims.last_moment));
+  if (!token_store_add(db, key, record, error))
+    return NULL;
+  log_debug("issued a delegation token for %s to %s", owner, caller->name);
+  return token_encode(identifier, password);
+}
+
+static gboolean find(Db *db, const GString *identifier, StoredToken *token, GError **error) {
+  g_autofree char *record = NULL;
+  token->key = token_base64(identifier);
+  token->password = g_string_new(NULL);
+  if (!token_identifier_decode(identifier, &token->claims, error) ||
+      !token_store_get(db, token->key, &record, &token->now, error))
+    return FALSE;
+  if (record == NULL)
+    return fail(error, ERROR_META,
+                "The delegation token of %s was cancelled, has expired or was never issued",
+                token->claims.owner);
+  return token_record_decode(record, token->password, &token->expires_at, error);
+}
+
+static gboolean check_current(const StoredToken *token, GError **error) {
+  return token->now < MIN(token->expires_at, token->claims.last_moment) ||
+         fail(error, ERROR_META, "The delegation token of %s has expired", token->claims.owner);
+}
+
+static gboolean find_presented(Db *db, const Identity *caller, const char *text, StoredToken *token,
+                               GError **error) {
+  g_autoptr(GString) identifier = g_string_new(NULL);
+  g_autoptr(GString) password = g_string_new(NULL);
+  if (!check_kerberos(caller, error) || !token_decode(text, identifier, password, error) ||
+      !find(db, identifier, token, error))
+    return FALSE;
+  return (password->len == token->password->len &&
+          gnutls_memcmp(password->str, token->password->str, password->len) == 0) ||
+         refuse(caller, "the token's password is wrong", error);
+}
+
+gboolean token_renew(Db *db, const Identity *caller, const char *text, gint64 *expires_at,
+                     GError **error) {
+  g_auto(StoredToken) token = {0};
+  if (!find_presented(db, caller, text, &token, error) || !check_current(&token, error))
+    return FALSE;
+  if (!is_same_user(caller, token.claims.renewer))
+    return refuse(caller, "only the token's renewer may renew it", error);
+  *expires_at = MIN(token.now + settings()->token_renewal, token.claims.last_moment);
+  g_autofree char *record = token_record_encode(token.password, *expires_at);
+  return token_store_update(db, token.key, record, error);
+}
+
+gboolean token_cancel(Db *db, const Identity *caller, const char *text, GError **error) {
+  g_auto(StoredToken) token = {0};
+  if (!find_presented(db, caller, text, &token, error))
+    return FALSE;
+  if (!is_same_user(caller, token.claims.owner) && !is_same_user(caller, token.claims.renewer) &&
+      !is_same_user(caller, token.claims.real_user))
+    return refuse(
+        caller, "only the token's owner, its renewer or whoever asked for it may cancel it", error);
+  return token_store_delete(db, token.key, error);
+}
+
+static char *look_up(Store *store, const GString *identifier, char **owner, GError **error) {
+  g_autoptr(Db) db = db_new(store);
+  g_auto(StoredToken) token = {0};
+  if (!find(db, identifier, &token, error) || !check_current(&token, error))
+    return NULL;
+  *owner = g_steal_pointer(&token.claims.owner);
+  return g_base64_encode((const guchar *)token.password->str, token.password->len);
+}
+
+char *token_look_up(const char *identifier, char **owner, gpointer store, GError **error) {
+  g_autoptr(GString) bytes = token_unbase64(identifier);
+  const gint64 started = g_get_monotonic_time();
+  for (guint attempts = 1;; attempts++) {
+    char *password = look_up(store, bytes, owner, error);
+    if (password != NULL || error_is(*error, ERROR_META))
+      return password;
+    if (!db_should_retry(*error, attempts, started))
+      break;
+    g_clear_error(error);
+  }
+  /* The client has proved nothing yet, so it is told nothing about the database. */
+  log_error("a delegation token could not be looked up: %s", (*error)->message);
+  g_clear_error(error);
+  return fail_null(error, ERROR_META, "The server cannot check tokens just now");
+}
+
+gboolean tokens_prune(Db *db, GError **error) {
+  enum { KEY, RECORD, NOW };
+  g_autoptr(GString) password = g_string_new(NULL);
+  g_autoptr(DbRows) rows = token_store_list(db, error);
+  while (rows != NULL && db_next(rows)) {
+    gint64 expires_at = 0;
+    if (token_record_decode(db_text(rows, RECORD), password, &expires_at, NULL) &&
+        expires_at < db_integer(rows, NOW) && !token_store_delete(db, db_text(rows, KEY), error))
+      return FALSE;
+  }
+  return rows != NULL;
+}

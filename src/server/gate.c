@@ -1,0 +1,84 @@
+#include "server/gate.h"
+
+#include "auth/tokens.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "wire/sasl.h"
+
+static GMutex mutex;
+static TlsCredentials *in_force;
+
+static gboolean check_tls_settings(const Settings *chosen, GError **error) {
+  if (chosen->tls_certificate != NULL)
+    return TRUE;
+  if (chosen->tls_demand != NULL)
+    return fail(
+        error, ERROR_USAGE,
+        "%s asks for TLS. Java key stores are not read, so give PEM files in tls.certificate and tls.key",
+        chosen->tls_demand);
+  return (chosen->tls_key == NULL && chosen->tls_client_ca == NULL) ||
+         fail(error, ERROR_USAGE, "tls.key and tls.client-ca need tls.certificate");
+}
+
+static gboolean check_kerberos_settings(const Settings *chosen, GError **error) {
+  const char *principal = chosen->kerberos_principal;
+  if (principal == NULL && chosen->kerberos_keytab == NULL && chosen->upstream_principal == NULL &&
+      !chosen->hdfs_kerberos && chosen->kerberos_demand == NULL)
+    return TRUE;
+  if (principal == NULL || chosen->kerberos_keytab == NULL)
+    return fail(error, ERROR_USAGE, "%s%s needs both kerberos.principal and kerberos.keytab",
+                text_or(chosen->kerberos_demand, "Kerberos"),
+                chosen->kerberos_demand != NULL ? " asks for Kerberos, which" : "");
+  if (strchr(principal, '@') == NULL)
+    return fail(error, ERROR_USAGE,
+                "kerberos.principal is '%s', but must be like hive/_HOST@EXAMPLE.COM", principal);
+  return kerberos_check_keytab(principal, chosen->kerberos_keytab, error) &&
+         sasl_check_mechanisms(error);
+}
+
+gboolean gate_configure(const Settings *chosen, GError **error) {
+  if (!check_tls_settings(chosen, error) || !check_kerberos_settings(chosen, error))
+    return FALSE;
+  if (chosen->tls_certificate == NULL)
+    return TRUE;
+  TlsCredentials *read = tls_credentials_new(
+      &(TlsFiles){chosen->tls_certificate, chosen->tls_key, chosen->tls_client_ca, TRUE}, error);
+  if (read == NULL)
+    return FALSE;
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  g_clear_pointer(&in_force, tls_credentials_unref);
+  in_force = read;
+  return TRUE;
+}
+
+TlsCredentials *gate_credentials(void) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  return in_force != NULL ? tls_credentials_ref(in_force) : NULL;
+}
+
+void passage_clear(Passage *self) {
+  g_clear_pointer(&self->sasl, wire_channel_free);
+  g_clear_pointer(&self->tls, wire_channel_free);
+  g_free(self->identity.name);
+}
+
+static WireChannel *pass(Passage *self, WireChannel *channel, Store *store, GError **error) {
+  const gint64 deadline = wire_deadline(settings()->max_handshake_time);
+  g_autoptr(TlsCredentials) credentials = gate_credentials();
+  g_autofree char *certified = NULL;
+  if (credentials != NULL)
+    channel = self->tls = tls_accept(channel, credentials, deadline, &certified, error);
+  if (channel != NULL && settings()->kerberos_principal != NULL)
+    return self->sasl =
+               sasl_accept(channel, token_look_up, store, deadline, &self->identity, error);
+  if (certified != NULL)
+    self->identity = (Identity){PROVED_BY_CERTIFICATE, g_steal_pointer(&certified)};
+  return channel;
+}
+
+WireChannel *gate_pass(Passage *passage, WireChannel *socket, Store *store, GError **error) {
+  WireChannel *channel = pass(passage, socket, store, error);
+  if (channel == NULL && error_forgive(error, ERROR_LIMIT))
+    error_set(error, ERROR_LIMIT, "the handshake took too long (limits.handshake-time)");
+  return channel;
+}

@@ -1,0 +1,26 @@
+/* What a connection must pass before any call is read: TLS, and then SASL, as the settings ask. */
+#pragma once
+
+#include "base/caller.h"
+#include "base/settings.h"
+#include "db/store.h"
+#include "wire/tls.h"
+
+/* Checks settings that are about to come into force, and reads their certificates. If it fails,
+ * nothing has changed. */
+gboolean gate_configure(const Settings *chosen, GError **error);
+/* A new reference to the certificates in force, or NULL without TLS. */
+TlsCredentials *gate_credentials(void);
+
+/* Starts zeroed. */
+typedef struct {
+  WireChannel *tls;
+  WireChannel *sasl;
+  Identity identity;
+} Passage;
+
+void passage_clear(Passage *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Passage, passage_clear)
+
+/* Returns the channel for calls, which is the socket itself or belongs to the passage. */
+WireChannel *gate_pass(Passage *passage, WireChannel *socket, Store *store, GError **error);
