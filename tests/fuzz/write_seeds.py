@@ -15,6 +15,7 @@ from admin import Admin
 from metastore import Metastore
 from support import wire
 from support.iceberg_files import CODECS, avro_file, avro_long, manifest_schema, record
+from support.tokens import Claims, Token, url_base64
 
 
 def example(kind, detail):
@@ -73,11 +74,35 @@ def avro_seeds():
     yield "each-type", header + avro_long(1) + avro_long(20) + bytes(20) + header[-16:]
 
 
+def sasl_seeds():
+    start = b"\1" + wire.string(b"GSSAPI")
+    frames = wire.frame(request(Metastore, "get_table")) + wire.frame(b"") + wire.frame(b"x")
+    handshake = start + b"\2" + wire.string(bytes(range(256))) + b"\5" + wire.string(b"")
+    yield "whole", handshake + frames
+    yield "frames", frames
+    yield "long-frame", wire.frame(bytes(range(256)) * 20) + frames
+    yield "cut", handshake[:40]
+    yield "refusal", start + b"\3" + wire.string("é".encode() * 300 + b"\xff")
+    yield "too-large", b"\1" + wire.i32(128 * 1024 + 1)
+    yield "plain-client", request(Metastore, "get_table")
+
+
+def token_seeds():
+    claims = Claims("zoë", "yarn", "trino/a@LAKE.TEST", 1_700_000_000_000, 1_700_604_800_000, 7)
+    token = Token(claims, bytes(range(236, 256)))
+    odd = Claims("x" * 200, "", "", -(2**63), 2**63 - 1, -113, 128)
+    forms = {"identifier": claims.encode(), "odd-identifier": odd.encode(), "token": token.encode()}
+    for name, content in (forms | {"record": token.record(claims.last_moment)}).items():
+        yield name, content
+        yield f"{name}-text", url_base64(content).encode()
+
+
 def write_seeds(folder):
     shutil.copytree(Path(__file__).parent / "seeds", folder, dirs_exist_ok=True)
-    for target, seeds in {"thrift": thrift_seeds(), "avro": avro_seeds()}.items():
+    makers = {"thrift": thrift_seeds, "avro": avro_seeds, "sasl": sasl_seeds, "token": token_seeds}
+    for target, make in makers.items():
         (folder / target).mkdir(exist_ok=True)
-        for name, content in seeds:
+        for name, content in make():
             (folder / target / name).write_bytes(content)
 
 
