@@ -102,6 +102,21 @@ gboolean sasl_check_mechanisms(GError **error) {
               "Kerberos needs Cyrus SASL's GSSAPI and DIGEST-MD5: install libsasl2-modules-gssapi-mit and libsasl2-modules"));
 }
 
+/* Java picks 3DES if it is offered, and Cyrus offers it but cannot start it with OpenSSL 3. No
+ * option leaves it out. The other ciphers have keys of 56 bits or less. */
+static void offer_only_rc4(GString *challenge) {
+  static const char opening[] = ",cipher=\"";
+  const char *list = strstr(challenge->str, opening);
+  if (list == NULL)
+    return;
+  list += strlen(opening);
+  const gssize place = list - challenge->str;
+  g_autofree char *offered = g_strndup(list, strcspn(list, "\""));
+  g_auto(GStrv) ciphers = g_strsplit(offered, ",", -1);
+  if (g_strv_contains((const char *const *)ciphers, "rc4"))
+    g_string_insert(g_string_erase(challenge, place, (gssize)strlen(offered)), place, "rc4");
+}
+
 static gboolean converse(WireChannel *inner, sasl_conn_t *connection, const char *mechanism,
                          gint64 deadline, GError **error) {
   int status = SASL_CONTINUE;
@@ -121,8 +136,11 @@ static gboolean converse(WireChannel *inner, sasl_conn_t *connection, const char
             : sasl_server_step(connection, response->str, response->len, &challenge, &size);
     if (status != SASL_OK && status != SASL_CONTINUE)
       return sasl_report(connection, status, error);
-    if (!handshake_send(inner, status == SASL_OK ? HANDSHAKE_COMPLETE : HANDSHAKE_OK, challenge,
-                        size, deadline, error))
+    g_autoptr(GString) reply = g_string_new_len(challenge, size);
+    if (text_equal(mechanism, "DIGEST-MD5"))
+      offer_only_rc4(reply);
+    if (!handshake_send(inner, status == SASL_OK ? HANDSHAKE_COMPLETE : HANDSHAKE_OK, reply->str,
+                        reply->len, deadline, error))
       return FALSE;
   }
   return TRUE;
