@@ -13,8 +13,11 @@ import pytest
 from metastore import ttypes
 from support.client import Client, iceberg_table, send_alter
 from support.icelatch import Icelatch
+from support.kdc import Kdc
 from support.proxy import MysqlProxy
+from support.secure_client import SecureClient, Ticket
 from support.stores import MariaDb, new_sqlite_store
+from support.upstream import MockUpstream
 
 # Too long to run out by themselves: tests age rows by SQL instead.
 SETTINGS = {
@@ -71,6 +74,22 @@ def mysql_store(mariadb, layout):
 
 
 @pytest.fixture(scope="session")
+def sqlite_store(layout, tmp_path_factory):
+    """Like idle_store, for what does not depend on the database."""
+    return new_sqlite_store(tmp_path_factory.mktemp("store"), layout)
+
+
+@pytest.fixture(scope="session")
+def kdc():
+    """This process, and each that it starts, finds it through the environment."""
+    with Kdc() as started, pytest.MonkeyPatch.context() as patch:
+        for name, value in started.environment.items():
+            if name.startswith("KRB5"):
+                patch.setenv(name, value)
+        yield started
+
+
+@pytest.fixture(scope="session")
 def node(store, tmp_path_factory):
     """Answers a waiting lock at once, and its janitor is always about."""
     settings = SETTINGS | {"server.janitor-interval": "50ms"}
@@ -105,6 +124,29 @@ def start_node(cleanup, tmp_path):
 @pytest.fixture
 def connect(cleanup):
     return lambda node, **options: cleanup.enter_context(Client(node.port, **options))
+
+
+@pytest.fixture
+def connect_securely(cleanup):
+    return lambda node, **options: cleanup.enter_context(SecureClient(node.port, **options))
+
+
+@pytest.fixture
+def sign_in(kdc, connect_securely):
+    """Connects with that principal's ticket."""
+
+    def connect_as(node, principal="alice", tls=None, **options):
+        return connect_securely(node, tls=tls, sasl=Ticket(kdc, principal, **options))
+
+    return connect_as
+
+
+@pytest.fixture
+def stock(cleanup):
+    """An upstream that gives an empty reply to every call."""
+    mock = MockUpstream()
+    cleanup.callback(mock.stop)
+    return mock
 
 
 @pytest.fixture

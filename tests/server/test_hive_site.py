@@ -143,7 +143,13 @@ def test_warnings(site, serve):
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("sasl.enabled", "true"), ("use.SSL", " TRUE "), ("pre.event.listeners", "a.Listener")],
+    [
+        ("sasl.enabled", "true"),
+        ("use.SSL", " TRUE "),
+        ("authentication", "KERBEROS"),
+        ("authentication", "LDAP"),
+        ("pre.event.listeners", "a.Listener"),
+    ],
 )
 def test_unenforced_security_is_refused(site, family, key, value):
     result = run_icelatch("serve", "--hive-site", site(entry(family + key, value)))

@@ -1,18 +1,10 @@
 """Forwarding to a stock metastore, played here by a scripted one."""
 
-import contextlib
-import socket
-import socketserver
-import threading
-
 import pytest
-from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.Thrift import TApplicationException, TMessageType, TType
-from thrift.transport.TTransport import TTransportBase
 
 from metastore import ttypes
 from support.client import (
-    PATIENCE,
     changed,
     commit_of,
     hive_table,
@@ -23,6 +15,7 @@ from support.client import (
     refusal,
 )
 from support.process import wait_until
+from support.upstream import MockUpstream
 from support.wire import STOP, RawConnection, call, field, frame, i32, message, text_field
 
 OPEN_TXNS = message("open_txns", text_field(77, bytes(range(256)) * 1000) + STOP, sequence=41)
@@ -31,73 +24,9 @@ OPENED = message("open_txns", ANSWER, 41, TMessageType.REPLY)
 TRANSACTIONAL = {"transactional": "true"}
 
 
-class Recorder(TTransportBase):
-    def __init__(self, stream):
-        self.stream = stream
-        self.data = b""
-
-    def readAll(self, size):
-        data = self.stream.read(size)
-        if len(data) < size:
-            raise EOFError
-        self.data += data
-        return data
-
-
-class Conversation(socketserver.StreamRequestHandler):
-    def handle(self):
-        self.server.sockets.append(self.request)
-        with contextlib.suppress(EOFError, OSError):
-            while True:
-                self.answer()
-
-    def answer(self):
-        if self.server.framed:
-            Recorder(self.rfile).readAll(4)
-        recorder = Recorder(self.rfile)
-        protocol = TBinaryProtocol(recorder)
-        method, _, sequence = protocol.readMessageBegin()
-        protocol.readString = protocol.readBinary
-        protocol.skip(TType.STRUCT)
-        self.server.methods.append(method)
-        self.server.messages.append(recorder.data)
-        self.server.gate.wait(PATIENCE)
-        body = self.server.bodies.get(method, STOP)
-        reply = self.server.distort(message(method, body, sequence, TMessageType.REPLY))
-        self.wfile.write(frame(reply) if self.server.framed else reply)
-
-
-class MockUpstream(socketserver.ThreadingTCPServer):
-    """Records each call, and answers it with its entry in `bodies` while `gate` is open."""
-
-    daemon_threads = True
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Conversation)
-        self.url = f"thrift://127.0.0.1:{self.server_address[1]}"
-        self.framed = False
-        self.bodies = {"open_txns": ANSWER}
-        self.distort = lambda reply: reply
-        self.sockets, self.methods, self.messages = [], [], []
-        self.gate = threading.Event()
-        self.gate.set()
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-
-    def hang_up(self):
-        for each in self.sockets:
-            with contextlib.suppress(OSError):
-                each.shutdown(socket.SHUT_RDWR)
-
-    def stop(self):
-        self.shutdown()
-        self.server_close()
-        self.hang_up()
-        self.gate.set()
-
-
 @pytest.fixture
 def upstream(cleanup):
-    mock = MockUpstream()
+    mock = MockUpstream({"open_txns": ANSWER})
     cleanup.callback(mock.stop)
     return mock
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -58,6 +59,13 @@ class Icelatch:
             return match
 
         return wait_until(search, f"a log line like {pattern}", timeout)
+
+    def reload(self):
+        """Send SIGHUP, and return the log's line about the outcome."""
+        start = len(self.log)
+        self.process.send_signal(signal.SIGHUP)
+        outcome = re.compile(".*(reloaded the settings|were not reloaded).*\n")
+        return wait_until(lambda: outcome.search(self.log, start), "the reload")[0]
 
     def kill(self):
         self.killed = True
