@@ -47,7 +47,6 @@ static gboolean set(Site *site, const char *setting, const char *value, GError *
 
 static gboolean refuse_unenforced(Site *site, GError **error) {
   static const char *const demands[][2] = {
-
       {"pre.event.listeners", "Java listeners, which usually authorize calls"},
       {"server.filter.enabled", "results filtered by a Java authorizer"},
       {"authentication", "a kind of authentication"},

@@ -1,11 +1,11 @@
 #include "server/http.h"
 
 #include "base/log.h"
+#include "server/gate.h"
 #include "server/listener.h"
 #include "server/metrics.h"
 #include "server/status_page.h"
 
-#include "server/gate.h"
 #include <microhttpd.h>
 
 enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 30 };
@@ -73,8 +73,7 @@ static enum MHD_Result route(void *data, struct MHD_Connection *connection, cons
                  "text/html; charset=utf-8", page);
 }
 
-/* The library would keep its first certificate for good, so each connection gets the current one.
- */
+/* The library would never change its certificate, so each connection is given the current one. */
 static void attach_credentials(void *data, struct MHD_Connection *connection, void **credentials,
                                enum MHD_ConnectionNotificationCode event) {
   if (event == MHD_CONNECTION_NOTIFY_CLOSED) {

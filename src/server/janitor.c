@@ -35,8 +35,7 @@ static gboolean prune(Janitor *self, Db *db, GError **error) {
   return TRUE;
 }
 
-/* Every token is read to find the expired ones, and those are refused anyway, so it is done seldom.
- */
+/* It is done seldom: every token must be read, and the expired ones are refused anyway. */
 static gboolean prune_tokens(Janitor *self, Db *db, GError **error) {
   return settings()->kerberos_principal == NULL || self->rounds++ % ROUNDS_PER_TOKEN_PRUNING != 0 ||
          tokens_prune(db, error);

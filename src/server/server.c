@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include "auth/identities.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
@@ -8,13 +9,12 @@
 #include "catalog/roles.h"
 #include "db/schema.h"
 #include "lock/waiters.h"
+#include "server/gate.h"
 #include "server/http.h"
 #include "server/janitor.h"
 #include "server/listener.h"
 #include "wire/client.h"
 
-#include "auth/identities.h"
-#include "server/gate.h"
 #include <config.h>
 #include <malloc.h>
 #include <pthread.h>

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "wire/output.h"
-
 #include "wire/sasl.h"
+
 #include <fcntl.h>
 #include <gio/gio.h>
 #include <poll.h>
