@@ -11,7 +11,8 @@
 
 #include <gnutls/crypto.h>
 
-enum { PASSWORD_SIZE = 20, LONGEST_NAME = 160 };
+/* An owner's name has to fit in the user column of Hive's locks. */
+enum { PASSWORD_SIZE = 20, LONGEST_NAME = 128 };
 
 /* A token as the database has it. */
 typedef struct {
