@@ -91,7 +91,10 @@ def test_host_in_the_principal(start, kdc, sign_in):
     assert sign_in(node, service=service).known_as() == ALICE
 
 
-def test_wrong_settings(sqlite_store, kdc, tmp_path):
+def test_wrong_settings(sqlite_store, kdc, tmp_path, monkeypatch):
+    # MIT Kerberos 1.20 loses a copy of the principal when it finds no key for it.
+    (tmp_path / "leaks").write_text("leak:krb5_copy_principal\nleak:krb5int_copy_data_contents\n")
+    monkeypatch.setenv("LSAN_OPTIONS", f"suppressions={tmp_path}/leaks")
     for settings, words in [
         ({"kerberos.principal": SERVICE}, "needs both"),
         ({"upstream.principal": SERVICE}, "needs both"),

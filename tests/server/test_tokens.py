@@ -100,9 +100,9 @@ def test_only_a_proxy_user_gets_one_for_another(issuer, issue, use):
 
 
 def test_the_length_of_names(issue, use):
-    assert use(issue("trino", "o" * 160, "r" * 160)).get_database("default")
-    for owner, renewer in [("", "yarn"), ("o" * 161, "yarn"), ("bob", "r" * 161)]:
-        assert "at most 160" in refused(issue, "trino", owner, renewer)
+    assert use(issue("trino", "o" * 128, "r" * 128)).known_as() == "o" * 128
+    for owner, renewer in [("", "yarn"), ("o" * 129, "yarn"), ("bob", "r" * 129)]:
+        assert "at most 128" in refused(issue, "trino", owner, renewer)
 
 
 def test_only_the_renewer_renews(issue, other, sign_in, idle_store):
