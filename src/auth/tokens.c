@@ -70,7 +70,10 @@ char *token_issue(Db *db, const Identity *caller, const char *owner, const char 
   if (!check_issue(caller, owner, text_or(renewer, ""), error) ||
       !token_store_clock(db, &now, error))
     return NULL;
-  g_auto(TokenClaims) claims = {g_strdup(owner),
+  /* Records show the owner, so alice may not pass for alice/admin. */
+  gboolean keeps_name =
+      text_equal(owner, caller->name) || identity_is_listed(caller, settings()->proxy_users);
+  g_auto(TokenClaims) claims = {keeps_name ? g_strdup(owner) : kerberos_short_name(owner),
                                 kerberos_short_name(text_or(renewer, "")),
                                 g_strdup(caller->name),
                                 now,
@@ -89,12 +92,24 @@ char *token_issue(Db *db, const Identity *caller, const char *owner, const char 
   return token_encode(identifier, password);
 }
 
+/* Hive 4 pads the keys of its tokens, and earlier releases do not. */
+static gboolean read_record(Db *db, const GString *identifier, StoredToken *token, char **record,
+                            GError **error) {
+  token->key = token_base64(identifier);
+  if (!token_store_get(db, token->key, record, &token->now, error))
+    return FALSE;
+  if (*record != NULL || identifier->len % 3 == 0)
+    return TRUE;
+  g_autofree char *unpadded = token->key;
+  token->key = g_strconcat(unpadded, identifier->len % 3 == 1 ? "==" : "=", NULL);
+  return token_store_get(db, token->key, record, &token->now, error);
+}
+
 static gboolean find(Db *db, const GString *identifier, StoredToken *token, GError **error) {
   g_autofree char *record = NULL;
-  token->key = token_base64(identifier);
   token->password = g_string_new(NULL);
   if (!token_identifier_decode(identifier, &token->claims, error) ||
-      !token_store_get(db, token->key, &record, &token->now, error))
+      !read_record(db, identifier, token, &record, error))
     return FALSE;
   if (record == NULL)
     return fail(error, ERROR_META,

@@ -251,10 +251,13 @@ gboolean hive_site_apply(Settings *into, GHashTable *properties, HiveSiteUse use
   return TRUE;
 }
 
-static void add_core_site(GHashTable *properties, const char *site_path) {
+/* One that cannot be read is an error, because it may ask for more protection. */
+static gboolean add_core_site(GHashTable *properties, const char *site_path, GError **error) {
   g_autofree char *folder = g_path_get_dirname(site_path);
   g_autofree char *path = g_build_filename(folder, "core-site.xml", NULL);
-  g_autoptr(GHashTable) core = hadoop_xml_load(path, NULL);
+  if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    return TRUE;
+  g_autoptr(GHashTable) core = hadoop_xml_load(path, error);
   g_autoptr(GList) keys = core != NULL ? g_hash_table_get_keys(core) : NULL;
   for (GList *link = keys; link != NULL; link = link->next)
     if (!g_hash_table_contains(properties, link->data) &&
@@ -262,14 +265,14 @@ static void add_core_site(GHashTable *properties, const char *site_path) {
             "^(fs\\.(defaultFS|trash\\.interval)$|hadoop\\.(rpc\\.protection$|security\\.authentication$|proxyuser\\.))",
             link->data, 0, 0))
       text_map_set(properties, link->data, text_map_get(core, link->data));
+  return core != NULL;
 }
 
 gboolean hive_site_load(Settings *into, const char *path, HiveSiteUse use, GPtrArray *warnings,
                         GError **error) {
   g_autoptr(GHashTable) properties = hadoop_xml_load(path, error);
-  if (properties == NULL)
+  if (properties == NULL || !add_core_site(properties, path, error))
     return FALSE;
-  add_core_site(properties, path);
   if (hive_site_apply(into, properties, use, warnings, error))
     return TRUE;
   g_prefix_error(error, "%s: ", path);

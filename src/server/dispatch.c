@@ -92,16 +92,44 @@ static GError *run(Store *store, Session *session, const Method *method, const W
   return error;
 }
 
+/* The calls on Hive's token store read and write other people's tokens, and a stock server lets
+ * anybody make them. Their names are looked for in all of the bytes: Java trusts its own idea of a
+ * list's elements, so it may see a second call where we saw one. */
+static const char *token_store_method_in(const WireMessage *request) {
+  static const char *const names[] = {
+      "add_token",      "get_token",         "remove_token",      "get_all_token_identifiers",
+      "add_master_key", "update_master_key", "remove_master_key", "get_master_keys"};
+  for (guint index = 0; index < G_N_ELEMENTS(names); index++) {
+    g_autoptr(GString) encoded = g_string_new(NULL);
+    wire_put_text(encoded, names[index]);
+    if (memmem(request->bytes, request->size, encoded->str, encoded->len) != NULL)
+      return names[index];
+  }
+  return NULL;
+}
+
+static gboolean check_may_forward(const Session *session, const WireMessage *request,
+                                  GError **error) {
+  const char *reserved = authentication_is_on() && !identity_is_listed(&session->identity,
+                                                                       settings()->admin_principals)
+                             ? token_store_method_in(request)
+                             : NULL;
+  return reserved == NULL ||
+         fail(error, ERROR_META, "%s is only for admin.principals, and %s is not one", reserved,
+              session->user);
+}
+
 /* `method` is NULL if it is not served at all, and otherwise `reason` says why this call is not.
  * Returns whether the stock server answered. */
-static gboolean forward(Upstream *upstream, const Method *method, const char *reason,
-                        const WireMessage *request, GString *reply) {
+static gboolean forward(const Session *session, Upstream *upstream, const Method *method,
+                        const char *reason, const WireMessage *request, GString *reply) {
   g_autoptr(GError) error = NULL;
   /* fb303's calls would control the stock server, not ask it something. */
   gboolean may_go =
       !text_equal(request->name, "shutdown") && !text_equal(request->name, "reinitialize");
   if (settings()->upstream_url != NULL && may_go) {
-    if (upstream_forward(upstream, request, reply, &error))
+    if (check_may_forward(session, request, &error) &&
+        upstream_forward(upstream, request, reply, &error))
       return TRUE;
     log_warning("%s", error->message);
   } else if (method == NULL) {
@@ -132,23 +160,6 @@ static void log_outcome(const Session *session, const Method *method, const GErr
               text_or(session->user, "an unknown user"), error != NULL ? error->message : "done");
 }
 
-/* They read and write other people's tokens, and a stock server lets anybody make them. */
-static gboolean check_may_forward(const Session *session, const WireMessage *request,
-                                  GError **error) {
-  static const char *const token_store_methods[] = {"add_token",
-                                                    "get_token",
-                                                    "remove_token",
-                                                    "get_all_token_identifiers",
-                                                    "add_master_key",
-                                                    "update_master_key",
-                                                    "remove_master_key",
-                                                    "get_master_keys",
-                                                    NULL};
-  return !authentication_is_on() || !g_strv_contains(token_store_methods, request->name) ||
-         identity_is_listed(&session->identity, settings()->admin_principals) ||
-         fail(error, ERROR_META, "%s is only for admin.principals", request->name);
-}
-
 typedef enum { ANSWERED, REFUSED, UNANSWERABLE } Outcome;
 
 static Outcome answer(Store *store, Session *session, Upstream *upstream, const Method *method,
@@ -157,22 +168,16 @@ static Outcome answer(Store *store, Session *session, Upstream *upstream, const 
     put_application_exception(reply, request, INVALID_MESSAGE_TYPE, "This message is not a call");
     return REFUSED;
   }
-  g_autoptr(GError) error = NULL;
-  if (method == NULL && check_may_forward(session, request, &error))
-    return forward(upstream, NULL, NULL, request, reply) ? ANSWERED : REFUSED;
-  if (method == NULL) {
-    log_warning("refused a call from %s (%s): %s", session->peer, session->user, error->message);
-    put_error(reply, request, NULL, error);
-    return REFUSED;
-  }
-  error = run(store, session, method, request, reply);
+  if (method == NULL)
+    return forward(session, upstream, NULL, NULL, request, reply) ? ANSWERED : REFUSED;
+  g_autoptr(GError) error = run(store, session, method, request, reply);
   log_outcome(session, method, error);
   if (error == NULL) {
     upstream_observe(upstream, request);
     return ANSWERED;
   }
   if (error_is(error, ERROR_FORWARD))
-    return forward(upstream, method, error->message, request, reply) ? ANSWERED : REFUSED;
+    return forward(session, upstream, method, error->message, request, reply) ? ANSWERED : REFUSED;
   put_error(reply, request, method, error);
   return error_is(error, ERROR_OUTCOME_UNKNOWN) ? UNANSWERABLE : REFUSED;
 }

@@ -8,7 +8,7 @@
 
 #include <microhttpd.h>
 
-enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 30 };
+enum { MOST_CONNECTIONS = 512, MOST_FROM_ONE_ADDRESS = 128, IDLE_SECONDS = 30 };
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
@@ -98,6 +98,8 @@ HttpServer *http_start(Service *service, const char *address, GError **error) {
   if (descriptor < 0)
     return NULL;
   const gboolean uses_tls = settings()->tls_certificate != NULL;
+  const unsigned patience =
+      uses_tls ? CLAMP(settings()->max_handshake_time / 1000, 1, IDLE_SECONDS) : IDLE_SECONDS;
   struct MHD_OptionItem tls_options[] = {{MHD_OPTION_HTTPS_CERT_CALLBACK, 0, give_no_certificate},
                                          {MHD_OPTION_END, 0, NULL}};
   /* A thread each, so that a slow database cannot delay /healthz. */
@@ -106,8 +108,9 @@ HttpServer *http_start(Service *service, const char *address, GError **error) {
           (uses_tls ? MHD_USE_TLS : 0),
       0, NULL, NULL, route, service, MHD_OPTION_LISTEN_SOCKET, descriptor,
       MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-      (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION, attach_credentials, NULL,
-      MHD_OPTION_ARRAY, tls_options + !uses_tls, MHD_OPTION_END);
+      patience, MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MOST_FROM_ONE_ADDRESS,
+      MHD_OPTION_NOTIFY_CONNECTION, attach_credentials, NULL, MHD_OPTION_ARRAY,
+      tls_options + !uses_tls, MHD_OPTION_END);
   if (self == NULL)
     return fail_null(error, ERROR_STORE, "cannot serve HTTP on %s", bound);
   log_announce("serving HTTP at %s://%s/", uses_tls ? "https" : "http", bound);

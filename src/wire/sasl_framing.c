@@ -1,6 +1,8 @@
 #include "wire/sasl_framing.h"
 
 #include "base/error.h"
+#include "base/settings.h"
+#include "wire/budget.h"
 #include "wire/output.h"
 
 enum {
@@ -49,6 +51,11 @@ GString *handshake_receive(WireChannel *channel, HandshakeStatus *status, gint64
   if (length_at(header + 1) > LARGEST_HANDSHAKE_MESSAGE)
     return fail_null(error, ERROR_WIRE, "a message in the handshake is larger than %d bytes",
                      LARGEST_HANDSHAKE_MESSAGE);
+  g_auto(WireBudget) budget = {0};
+  if (!wire_budget_charge(&budget, length_at(header + 1), error)) {
+    error_recast(error, ERROR_LIMIT, ERROR_WIRE);
+    return NULL;
+  }
   g_autoptr(GString) payload = g_string_set_size(g_string_new(NULL), length_at(header + 1));
   if (!read_exactly(channel, payload->str, payload->len, deadline, error))
     return NULL;
@@ -66,22 +73,37 @@ typedef struct {
   /* What has been opened and not yet read. */
   const char *ready;
   unsigned ready_size;
-  /* Of plain frames: the length being read, and then what is left of its payload. */
+  /* Of the frame that is arriving: its length, and then what is left of its payload. */
   guint8 length[LENGTH_SIZE];
   guint length_filled;
   guint32 payload_left;
+  /* The mechanism holds a protected frame until it is whole, so the limits on requests apply here.
+   */
+  WireBudget budget;
+  gint64 frame_deadline;
 } SaslChannel;
 
-/* Takes the lengths out, in place. No frame is ever held whole, so none needs a limit. */
-static void strip_lengths(SaslChannel *self, gsize size) {
+static gboolean is_between_frames(const SaslChannel *self) {
+  return self->payload_left == 0 && self->length_filled == 0;
+}
+
+/* Follows the frames. From plain ones, which are never held whole, it takes the lengths out. */
+static void follow_frames(SaslChannel *self, gsize size) {
+  const gboolean is_plain = self->protection.open == NULL;
   self->ready = self->raw;
   for (gsize next = 0; next < size;) {
+    if (is_between_frames(self)) {
+      wire_budget_release(&self->budget);
+      self->frame_deadline = wire_deadline(settings()->max_request_time);
+    }
     gsize count = MIN(self->payload_left, size - next);
-    memmove(self->raw + self->ready_size, self->raw + next, count);
-    self->ready_size += count;
+    if (is_plain) {
+      memmove(self->raw + self->ready_size, self->raw + next, count);
+      self->ready_size += count;
+    }
     self->payload_left -= count;
     next += count;
-    if (next < size)
+    if (count == 0)
       self->length[self->length_filled++] = self->raw[next++];
     if (self->length_filled == LENGTH_SIZE) {
       self->payload_left = length_at(self->length);
@@ -90,17 +112,37 @@ static void strip_lengths(SaslChannel *self, gsize size) {
   }
 }
 
+static gssize read_raw(SaslChannel *self, gint64 deadline, GError **error) {
+  gboolean is_hurried =
+      self->protection.open != NULL && !is_between_frames(self) && self->frame_deadline < deadline;
+  g_autoptr(GError) failure = NULL;
+  gssize count = self->inner->read(self->inner, self->raw, sizeof self->raw,
+                                   is_hurried ? self->frame_deadline : deadline, &failure);
+  if (is_hurried && error_is(failure, ERROR_LIMIT))
+    error_set(error, ERROR_WIRE, "a frame took too long to arrive (limits.request-time)");
+  else if (failure != NULL)
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return count;
+}
+
+static gboolean open_protected(SaslChannel *self, gsize size, GError **error) {
+  if (is_between_frames(self))
+    wire_budget_release(&self->budget);
+  else if (!wire_budget_charge(&self->budget, size, error))
+    return error_recast(error, ERROR_LIMIT, ERROR_WIRE);
+  return self->protection.open(self->protection.state, self->raw, size, &self->ready,
+                               &self->ready_size, error);
+}
+
 static gssize sasl_read(WireChannel *channel, void *buffer, gsize size, gint64 deadline,
                         GError **error) {
   SaslChannel *self = (SaslChannel *)channel;
   while (self->ready_size == 0) {
-    gssize count = self->inner->read(self->inner, self->raw, sizeof self->raw, deadline, error);
+    gssize count = read_raw(self, deadline, error);
     if (count <= 0)
       return count;
-    if (self->protection.open == NULL)
-      strip_lengths(self, count);
-    else if (!self->protection.open(self->protection.state, self->raw, count, &self->ready,
-                                    &self->ready_size, error))
+    follow_frames(self, count);
+    if (self->protection.open != NULL && !open_protected(self, count, error))
       return -1;
   }
   size = MIN(size, self->ready_size);
@@ -135,6 +177,7 @@ static void sasl_free(WireChannel *channel) {
   SaslChannel *self = (SaslChannel *)channel;
   if (self->protection.free_state != NULL)
     self->protection.free_state(self->protection.state);
+  wire_budget_release(&self->budget);
   g_free(self);
 }
 

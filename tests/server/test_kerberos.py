@@ -7,7 +7,7 @@ import subprocess
 
 import gssapi
 import pytest
-from thrift.Thrift import TException
+from thrift.Thrift import TApplicationException, TException, TType
 from thrift.transport.TTransport import TTransportException
 
 from admin.ttypes import AdminException, TableQuery
@@ -28,7 +28,7 @@ from support.process import end_process, wait_until
 from support.secure_client import PROTECTIONS, TurnedAway, tls_context
 from support.tokens import Token
 from support.upstream import call_unserved
-from support.wire import frame
+from support.wire import STOP, frame, list_field, message
 
 ALICE = f"alice@{REALM}"
 ADMIN_TOKEN = "correct-horse-battery"
@@ -78,6 +78,23 @@ def test_a_changed_frame_ends_the_connection(node, sign_in):
     with pytest.raises(TTransportException):
         client.get_database("default")
     node.wait_for_log("a protected frame is damaged")
+
+
+@pytest.mark.parametrize(("limit", "value"), [("request-time", "200ms"), ("request-memory", "1MB")])
+def test_a_protected_frame_is_bound_by_the_limits(start, sign_in, limit, value):
+    node = start({f"limits.{limit}": value})
+    client = sign_in(node, protection="auth-int")
+    with contextlib.suppress(TTransportException):
+        client.socket.write((10_000_000).to_bytes(4, "big") + b"x" * 2_000_000)
+    node.wait_for_log(f"closed the connection .*limits.{limit}")
+
+
+def test_a_core_site_that_cannot_be_read(tmp_path):
+    (tmp_path / "hive-site.xml").write_text("<configuration/>")
+    (tmp_path / "core-site.xml").write_text("<configuration>")
+    store = f"sqlite:{tmp_path}/store.db"
+    result = run_icelatch("serve", "--hive-site", tmp_path / "hive-site.xml", "--store", store)
+    assert result.returncode == 2 and "core-site.xml" in result.stderr
 
 
 def test_host_in_the_principal(start, kdc, sign_in):
@@ -313,6 +330,10 @@ def test_the_token_store_is_only_for_admins(start, stock, sign_in):
     alice, olga = sign_in(node), sign_in(node, "olga")
     for method in methods:
         assert "admin.principals" in call_unserved(alice, method)
+    hidden = list_field(1, TType.BYTE, len(message("add_token")), message("add_token"))
+    alice.transport.write(message("get_open_txns_req", hidden + STOP))
+    alice.transport.flush()
+    assert "admin.principals" in refusal(TApplicationException, alice.recv_getName)
     assert stock.methods == []
     assert [call_unserved(olga, method) for method in methods] == [None] * len(methods)
     assert stock.methods == ["set_ugi", *methods]

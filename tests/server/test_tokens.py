@@ -99,6 +99,10 @@ def test_only_a_proxy_user_gets_one_for_another(issuer, issue, use):
         issuer.wait_for_log(f"alice@{REALM} is not allowed to impersonate {owner}")
 
 
+def test_an_owner_cannot_pass_for_another_instance(issue, use):
+    assert use(issue(owner=f"alice/admin@{REALM}")).known_as() == "alice"
+
+
 def test_the_length_of_names(issue, use):
     assert use(issue("trino", "o" * 128, "r" * 128)).known_as() == "o" * 128
     for owner, renewer in [("", "yarn"), ("o" * 129, "yarn"), ("bob", "r" * 129)]:
