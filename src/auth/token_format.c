@@ -94,8 +94,11 @@ void token_claims_clear(TokenClaims *self) {
 }
 
 /* It begins with a version, and ends with the id of a master key. No such key is needed here,
- * because the password is random and is stored. */
+ * because the password is random and is stored. The id is chosen to fill a group of three bytes:
+ * Hive 4 looks a token up by padded Base64 and earlier releases by unpadded, and so they agree. */
 GString *token_identifier_encode(const TokenClaims *claims) {
+  /* Of three, two and one bytes. Hive's own keys count up from 1. */
+  static const gint64 fillers[] = {-1000, -200, 0};
   GString *identifier = g_string_new(NULL);
   wire_put_byte(identifier, 0);
   put_text(identifier, claims->owner);
@@ -104,7 +107,7 @@ GString *token_identifier_encode(const TokenClaims *claims) {
   put_number(identifier, claims->issued_at);
   put_number(identifier, claims->last_moment);
   put_number(identifier, claims->sequence);
-  put_number(identifier, 0);
+  put_number(identifier, fillers[identifier->len % 3]);
   return identifier;
 }
 
