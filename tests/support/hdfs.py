@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 import requests
 
 from support.process import ROOT, free_port
+from support.stock_hms import site_xml
 from support.tools import QUICK_START, Jvm, hive_class_path, jars, java, write_log4j
 
 SERVICE = "lake"
@@ -16,24 +17,29 @@ WANTED_JARS = ("hadoop-client-", "log4j-", "slf4j-", "jcl-", "javax.servlet-", "
 
 
 class Hdfs:
-    """Two name nodes, of which the first starts in standby. Paths are absolute in its root."""
+    """Two name nodes, of which the first starts in standby. Paths are absolute in its root.
+
+    `site` goes into its hdfs-site.xml and core-site.xml."""
 
     kind = "hdfs"
     url = f"hdfs://{SERVICE}"
     trash = f"/user/{USER}/.Trash/Current"
 
-    def __init__(self):
+    def __init__(self, site=None, flags=()):
         self.folder = Path(tempfile.mkdtemp(prefix="icelatch-hdfs-"))
         ports = [free_port() for _ in range(4)]
         self.endpoints = [f"http://127.0.0.1:{port}" for port in ports[1::2]]
+        self.rpc_ports = ports[::2]
+        for name in "core-site.xml", "hdfs-site.xml":
+            (self.folder / name).write_text(site_xml(site or {}))
         self.session = requests.Session()
         self.session.trust_env = False
         bundled = [jar for jar in hive_class_path("2.3.10") if jar.name.startswith(WANTED_JARS)]
         # Whoever runs HDFS is its superuser.
-        flags = [*QUICK_START, "-Xmx1g", write_log4j(self.folder), f"-DHADOOP_USER_NAME={USER}"]
-        flags.append(f"-Djava.io.tmpdir={self.folder}")
+        flags = [*QUICK_START, *flags, "-Xmx1g", write_log4j(self.folder)]
+        flags += [f"-DHADOOP_USER_NAME={USER}", f"-Djava.io.tmpdir={self.folder}"]
         source = ROOT / "tests/engines/MiniHdfs.java"
-        command = java([*jars("hdfs"), *bundled], source, SERVICE, *ports, flags=flags)
+        command = java([self.folder, *jars("hdfs"), *bundled], source, SERVICE, *ports, flags=flags)
         self.jvm = Jvm(command, self.folder)
         try:
             self.activate(1)

@@ -40,7 +40,10 @@ class StockHms:
             "javax.jdo.option.ConnectionURL": url,
             "hive.metastore.warehouse.dir": self.warehouse_url,
         }
-        (self.folder / "hive-site.xml").write_text(site_xml(site | (settings or {})))
+        site |= settings or {}
+        (self.folder / "hive-site.xml").write_text(site_xml(site))
+        hadoop = {key: value for key, value in site.items() if key.startswith("hadoop.")}
+        (self.folder / "core-site.xml").write_text(site_xml(hadoop))
         try:
             self.start()
         except BaseException:

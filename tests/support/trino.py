@@ -1,5 +1,6 @@
 """A one-node Trino whose Iceberg and Hive catalogs share a metastore."""
 
+import contextlib
 import shutil
 import tempfile
 from pathlib import Path
@@ -29,6 +30,7 @@ class Trino:
         self.configure(metastore_uri)
         flags = [*QUICK_START, "-Xmx3g", "-Djdk.attach.allowAttachSelf=true"]
         flags += ["-XX:ReservedCodeCacheSize=256m", "-Dconfig=etc/config.properties"]
+        flags.append(f"-Djava.security.krb5.conf={self.folder}/krb5.conf")
         command = java([INSTALL / "lib/*"], "io.trino.server.TrinoServer", flags=flags)
         self.jvm = Jvm(command, self.folder)
         try:
@@ -47,6 +49,7 @@ class Trino:
             write_properties(self.folder / f"etc/catalog/{name}.properties", connector | settings)
         config = {
             "coordinator": "true",
+            "catalog.management": "dynamic",
             "node.environment": "test",
             "node.id": "only",
             "node.bind-ip": "127.0.0.1",
@@ -57,6 +60,20 @@ class Trino:
             "plugin.dir": self.folder / "plugin",
         }
         write_properties(self.folder / "etc/config.properties", config)
+
+    def use_kdc(self, kdc):
+        """Trino reads this file again whenever it signs in."""
+        shutil.copy(kdc.configuration, self.folder / "krb5.conf")
+
+    @contextlib.contextmanager
+    def extra_catalog(self, name, settings):
+        """One more Iceberg catalog, for the length of a `with` block."""
+        pairs = ", ".join(f"\"{key}\" = '{value}'" for key, value in settings.items())
+        self.sql(f"CREATE CATALOG {name} USING iceberg WITH ({pairs})")
+        try:
+            yield name
+        finally:
+            self.sql(f"DROP CATALOG {name}")
 
     def sql(self, statement, schema=None, catalog="iceberg", user="trino", role=None):
         """Run one statement and return its rows as tuples."""
