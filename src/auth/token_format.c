@@ -97,8 +97,8 @@ void token_claims_clear(TokenClaims *self) {
  * because the password is random and is stored. The id is chosen to fill a group of three bytes:
  * Hive 4 looks a token up by padded Base64 and earlier releases by unpadded, and so they agree. */
 GString *token_identifier_encode(const TokenClaims *claims) {
-  /* Of three, two and one bytes. Hive's own keys count up from 1. */
-  static const gint64 fillers[] = {-1000, -200, 0};
+  /* These take three bytes, two and one. */
+  static const gint64 fillers[] = {1000, 200, 0};
   GString *identifier = g_string_new(NULL);
   wire_put_byte(identifier, 0);
   put_text(identifier, claims->owner);
