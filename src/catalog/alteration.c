@@ -7,6 +7,7 @@
 #include "catalog/table_rules.h"
 #include "db/history_store.h"
 #include "iceberg/guard.h"
+#include "warehouse/location.h"
 #include "wire/protocol.h"
 
 static GuardFacts gather_facts(const Alteration *self) {
@@ -159,8 +160,16 @@ void alteration_verify(Alteration *self) {
                     text_or(expected, table_parameter(self->wanted, PREVIOUS_POINTER_KEY)));
 }
 
+/* Trino's migrate first converts the table with its folder for a pointer, and then commits. */
+static gboolean has_placeholder(const Alteration *self) {
+  const HmsStorageDescriptor *stored = self->stored->descriptor;
+  return text_equal(self->history_kind, "conversion") && stored != NULL &&
+         location_equal(table_parameter(self->wanted, POINTER_KEY), stored->location);
+}
+
 static gboolean judge_new_file(const Alteration *self, GError **error) {
-  return self->history_kind == NULL || text_equal(self->history_kind, "rollback") ||
+  return self->history_kind == NULL || has_placeholder(self) ||
+         text_equal(self->history_kind, "rollback") ||
          verification_judge(self->verification, self->name->text,
                             text_equal(self->history_kind, "commit"), error);
 }

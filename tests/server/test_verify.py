@@ -119,6 +119,15 @@ def test_conversion_needs_the_file(client, db, files, missing):
     assert pointer_of(client.altered(pointed(converted, good, None))) == good
 
 
+def test_a_conversion_may_point_at_its_folder_as_trinos_does(client, db, files):
+    plain = client.created(external_table(db, location=files.url))
+    converted = client.altered(pointed(changed(plain, {"table_type": "ICEBERG"}), files.url, None))
+    good = files.write_metadata()
+    committed = client.altered(commit_of(converted, good))
+    assert pointer_of(committed) == good
+    refused(files.url, client.altered, commit_of(committed, files.url))
+
+
 def test_repoint_needs_the_file(node, client, db, table, missing):
     result = repoint(node, db, missing)
     assert result.returncode == 1
