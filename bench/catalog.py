@@ -117,6 +117,7 @@ def copy_rows(store: Any, table: str, condition: str, changes: dict[str, str], e
     names = [row[0] for row in store.sql(f"SHOW COLUMNS FROM {table}")]
     values = ", ".join(changes.get(name, f'"{name}"') for name in names)
     store.sql(
-        f"INSERT INTO {table} SELECT {values} FROM {each}"
+        "SET STATEMENT foreign_key_checks = 0 FOR"
+        f" INSERT INTO {table} SELECT {values} FROM {each}"
         f" STRAIGHT_JOIN (SELECT * FROM {table} WHERE {condition} LIMIT 100) model"
     )

@@ -24,6 +24,7 @@ from metastore import ttypes
 from support.client import Client
 from support.icelatch import Icelatch
 from support.stock_hms import StockHms
+from support.tools import NO_VERIFYING
 
 CONTENDED = Work("The same, 8 writers on one table", "commit", 8, "t0")
 WORK = [
@@ -84,7 +85,9 @@ def compare(store: Any, warehouse: Path, version: str, seconds: float) -> None:
     rows = [["Work", "Stock, a second", *each, "icelatch", *each, "Ratio", "Floor"]]
     with ExitStack() as stack:
         node, own_start = started(stack, lambda: Icelatch(store.url, warehouse))
-        stock, their_start = started(stack, lambda: StockHms(version, store, warehouse, flags=[]))
+        stock, their_start = started(
+            stack, lambda: StockHms(version, store, warehouse, flags=NO_VERIFYING)
+        )
         rows += [row_for(store, work, stock, node, seconds) for work in WORK]
         assert "Falling back to ORM" not in stock.log, "its direct SQL is not working"
         for title, pause in (

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from catalog import DATABASE, TABLES, grow
-from measure import COMMIT, GET_TABLE, Work, figure, in_turn, measure, print_table
+from measure import COMMIT, GET_TABLE, Work, await_rest, figure, in_turn, measure, print_table
 from support.client import Client, lock_on
 from support.icelatch import Icelatch
 
@@ -21,7 +21,7 @@ WORK = [
 ]
 
 
-ROUNDS = 9
+ROUNDS = 15
 # The tables in each catalog, the locks held on other tables, and whether those have an index.
 CATALOGS = {
     "10,000 tables": (10_000, 0, True),
@@ -37,7 +37,7 @@ def start(
     if not has_index:
         store.sql("DROP INDEX ICELATCH_LOCKS_BY_NAME ON HIVE_LOCKS")
     grow(store, TABLES, tables)
-    store.server.settle()
+
     node = stack.enter_context(Icelatch(store.url, warehouse, {"lock.timeout": "1h"}))
     with Client(node.port) as client:
         for number in range(locks):
@@ -61,11 +61,11 @@ def scale(new_catalog: Callable[[Path], Any], folder: Path, seconds: float) -> N
             warehouse = folder / str(number)
             store = new_catalog(warehouse)
             nodes.append(start(stack, store, warehouse, *size))
+        store.server.settle()
+        await_rest([store.server.process.pid])
         rows = [["Median, ms", *CATALOGS]]
         for work in WORK:
-            turns = [
-                partial(measure, store, node.uri, work, seconds / 2 / ROUNDS) for node in nodes
-            ]
+            turns = [partial(measure, store, node.uri, work, seconds / ROUNDS) for node in nodes]
             rows.append([work.title, *(figure(result.median) for result in in_turn(turns, ROUNDS))])
         print_table("Scale", rows)
         crowd(store, nodes[1], seconds)

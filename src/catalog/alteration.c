@@ -38,6 +38,8 @@ static gboolean consult_history(const Alteration *self, GuardFacts *facts, GErro
 /* A stock server checks nothing, so the promise does not cover the writers who use it. */
 static gboolean notice_outside_move(const Alteration *self, const char *stored, GError **error) {
   g_autofree char *latest = NULL;
+  if (pointers_equal(self->stored->recorded_pointer, stored))
+    return TRUE;
   if (!history_latest_pointer(self->change->db, self->stored->id, &latest, error))
     return FALSE;
   if (latest == NULL || pointers_equal(latest, stored))

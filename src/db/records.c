@@ -115,6 +115,7 @@ GPtrArray *records_read_many(Db *db, const RecordKind *kind, const Sql *conditio
 
 void record_free(Record *self) {
   g_clear_object(&self->object);
+  g_free(self->recorded_pointer);
   g_free(self);
 }
 

@@ -26,6 +26,8 @@ typedef struct {
   /* These two belong to the object. */
   HmsStorageDescriptor *descriptor;
   GHashTable *parameters;
+  /* From table_store_lock: the newest pointer in the history, as of before any wait for the row. */
+  char *recorded_pointer;
 } Record;
 
 void record_free(Record *self);

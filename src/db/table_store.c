@@ -109,8 +109,11 @@ Record *table_store_lock(Db *db, const Name *name, const char *other_key, GError
     return NULL;
   /* The database is found by a subquery, because a join would lock its row too. */
   g_autoptr(Sql) sql = sql_new(NULL);
-  sql_add(sql, "SELECT TBLS.TBL_ID, p.PARAM_KEY FROM TBLS LEFT JOIN TABLE_PARAMS p BY_PRIMARY_KEY"
-               " ON p.TBL_ID = TBLS.TBL_ID AND ");
+  sql_add(
+      sql,
+      "SELECT (SELECT NEW_POINTER FROM ICELATCH_HISTORY h WHERE h.TBL_ID = TBLS.TBL_ID ORDER BY ID DESC LIMIT 1),"
+      " p.PARAM_KEY FROM TBLS LEFT JOIN TABLE_PARAMS p BY_PRIMARY_KEY"
+      " ON p.TBL_ID = TBLS.TBL_ID AND ");
   if (other_key == NULL || text_equal(other_key, "metadata_location"))
     sql_add(sql, "p.PARAM_KEY = 'metadata_location'");
   else
@@ -123,7 +126,10 @@ Record *table_store_lock(Db *db, const Name *name, const char *other_key, GError
   g_autoptr(DbRows) locked = sql_query(sql, db, error);
   if (locked == NULL)
     return NULL;
-  return db_next(locked) ? table_store_get(db, name, error) : fail_not_found(name, error);
+  Record *record = db_next(locked) ? table_store_get(db, name, error) : fail_not_found(name, error);
+  if (record != NULL)
+    record->recorded_pointer = g_strdup(db_text(locked, 0));
+  return record;
 }
 
 GPtrArray *table_store_get_many(Db *db, const Name *database, char *const *names, guint count,

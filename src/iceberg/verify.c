@@ -6,11 +6,14 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "iceberg/guard.h"
+#include "iceberg/known_files.h"
 #include "iceberg/metadata_file.h"
 #include "warehouse/warehouse.h"
 
 enum {
   PATIENCE = 1800 * G_TIME_SPAN_MILLISECOND,
+  /* For a base that is read only after the pointer has used up that time. */
+  GRACE = 100 * G_TIME_SPAN_MILLISECOND,
   /* Parsing is many times slower than following strings and brackets, which finds a cut. */
   PARSED_SIZE = 128 * 1024,
   /* Each is a thread that a hung mount may never give back. */
@@ -121,11 +124,17 @@ static void read_files(Verification *self) {
   const gboolean compares = !text_is_empty(self->base) &&
                             !pointers_equal(self->pointer, self->base) &&
                             warehouse_may_reach(self->base);
+  g_autofree char *known = compares ? known_files_uuid(self->base) : NULL;
   g_autoptr(Job) job = job_start(self->pointer, deadline, FALSE);
-  g_autoptr(Job) base_job = compares ? job_start(self->base, deadline, TRUE) : NULL;
+  g_autoptr(Job) base_job =
+      compares && known == NULL ? job_start(self->base, deadline, TRUE) : NULL;
   self->uuid = job_await(job, deadline, &self->error);
+  if (known != NULL && self->uuid != NULL && !text_equal_caseless(known, self->uuid))
+    base_job = job_start(self->base, deadline + GRACE, TRUE);
   if (base_job != NULL)
-    self->base_uuid = job_await(base_job, is_certainly_bad(self) ? 0 : deadline, NULL);
+    self->base_uuid = job_await(base_job, is_certainly_bad(self) ? 0 : base_job->deadline, NULL);
+  if (self->error == NULL && self->uuid != NULL)
+    known_files_add(self->pointer, self->uuid);
 }
 
 Verification *verification_run(const char *pointer, const char *base) {

@@ -34,7 +34,7 @@ static void tune_process(void) {
   pthread_attr_destroy(&attributes);
   mallopt(M_ARENA_MAX, MALLOC_ARENAS);
   mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
-  mallopt(M_TRIM_THRESHOLD, 2 * LARGE_ALLOCATION);
+  mallopt(M_TRIM_THRESHOLD, LARGE_ALLOCATION / 4);
 
   struct rlimit files;
   if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

@@ -26,7 +26,7 @@ def test_get_table_takes_one_round_trip(client, proxy, iceberg):
 
 
 @pytest.mark.parametrize("conditional", [False, True], ids=["plain", "conditional"])
-def test_a_locked_commit_takes_sixteen_statements(client, proxy, db, iceberg, conditional):
+def test_a_locked_commit_takes_fifteen_statements(client, proxy, db, iceberg, conditional):
     def commit(version):
         lock_id = client.acquire(lock_on(db))
         table = client.reread(iceberg)
@@ -39,7 +39,7 @@ def test_a_locked_commit_takes_sixteen_statements(client, proxy, db, iceberg, co
         client.release(lock_id)
 
     for _, statements in costs(proxy, commit):
-        assert 4 <= len(statements) <= 16, "\n".join(each[:120] for each in statements)
+        assert 4 <= len(statements) <= 15, "\n".join(each[:120] for each in statements)
 
 
 def test_an_alter_that_changes_nothing_writes_nothing(client, proxy, db, iceberg):

@@ -25,8 +25,8 @@ DEFAULTS = {
 class StockHms:
     """One server over a MysqlStore whose layout is HIVE_LAYOUTS[version].
 
-    `settings` go into hive-site.xml. Pass `flags=[]` to measure it, since the default JVM flags
-    trade speed for a quick start."""
+    `settings` go into hive-site.xml. To measure it, pass `flags=NO_VERIFYING`: the default JVM
+    flags trade speed for a quick start."""
 
     def __init__(self, version, store, warehouse, settings=None, flags=QUICK_START):
         self.version = version

@@ -11,9 +11,11 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 TOOLS = Path(os.environ.get("ICELATCH_TOOLS") or CACHE / "icelatch").resolve()
 JAVA_HOME = TOOLS / "trino/lib/jvm"
 
+# Verifying classes would load some that are never used, from jars that are not installed.
+NO_VERIFYING = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
 # These JVMs live for a minute, so start-up is most of their cost. A benchmark must not use this.
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms512m"]
-QUICK_START += ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
+QUICK_START += NO_VERIFYING
 
 # Each Hive release, and the layout of its schema.
 HIVE_LAYOUTS = {"2.3.10": "2.3", "3.1.3": "3.1", "4.0.1": "4.0"}
