@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -60,7 +60,7 @@ def measure(store: Any, url: str, work: Work, seconds: float) -> Result:
     return result
 
 
-def in_turn(measurements: list[Callable[[], Result]], rounds: int) -> list[Result]:
+def in_turn(measurements: Sequence[Callable[[], Result]], rounds: int) -> list[Result]:
     """Each one's middle round by rate. They take turns, because a machine's speed drifts."""
     results = [[measurement() for measurement in measurements] for _ in range(rounds)]
     return [middle(list(own)) for own in zip(*results, strict=True)]
