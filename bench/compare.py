@@ -90,12 +90,7 @@ def compare(store: Any, warehouse: Path, version: str, seconds: float) -> None:
         )
         rows += [row_for(store, work, stock, node, seconds) for work in WORK]
         assert "Falling back to ORM" not in stock.log, "its direct SQL is not working"
-        for title, pause in (
-            ("Resident memory after all that, MB", 0),
-            ("The same, 20 s later", 20),
-        ):
-            time.sleep(pause)
-            memory = [resident_megabytes(server.process.pid) for server in (stock, node)]
-            rows.append(cost_row(title, *memory))
+        memory = [resident_megabytes(server.process.pid) for server in (stock, node)]
+    rows.append(cost_row("Resident memory after all that, MB", *memory))
     rows.append(cost_row("Start to first answer, s", their_start, own_start))
     print_table(f"Against stock HMS {version}", rows)

@@ -62,11 +62,13 @@ def run_round(store: Any, warehouse: Path, table_of: Callable[[int], str], secon
 def crowds(store: Any, warehouse: Path, seconds: float) -> None:
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    rows = [["10,000 idle connections, and", "Quiet median / mean, ms", "Crowded", "Memory, MB"]]
+    rows = [
+        ["10,000 idle connections, and", "Quiet commit: median / mean, ms", "Crowded", "Memory, MB"]
+    ]
     for title, table_of in QUEUES.items():
         rounds = [run_round(store, warehouse, table_of, seconds) for _ in range(ROUNDS)]
         quiet, crowded, megabytes = zip(*rounds, strict=True)
         results = [middle(list(quiet)), middle(list(crowded))]
         times = [f"{figure(result.median)} / {figure(1000 / result.rate)}" for result in results]
         rows.append([title, *times, figure(max(megabytes))])
-    print_table("A commit in a crowd", rows)
+    print_table("Crowds", rows)
