@@ -2,34 +2,10 @@
  * result is compared with that of a model which sees all the bytes at once. */
 #include "base/error.h"
 #include "fuzz.h"
+#include "memory_channel.h"
 #include "wire/sasl_framing.h"
 
 enum { LENGTH_SIZE = 4, HEADER_SIZE = 1 + LENGTH_SIZE, LARGEST_HANDSHAKE_MESSAGE = 128 * 1024 };
-
-typedef struct {
-  WireChannel channel;
-  const guint8 *bytes;
-  gsize size;
-  gsize offset;
-  GString *written;
-} MemoryChannel;
-
-static gssize read_piece(WireChannel *channel, void *buffer, gsize room, gint64 deadline,
-                         GError **error) {
-  MemoryChannel *self = (MemoryChannel *)channel;
-  if (self->offset == self->size)
-    return 0;
-  const gsize count = MIN(room, fuzz_piece_size(self->bytes, self->size, self->offset));
-  memcpy(buffer, self->bytes + self->offset, count);
-  self->offset += count;
-  return (gssize)count;
-}
-
-static gboolean keep(WireChannel *channel, const void *bytes, gsize size, gint64 deadline,
-                     GError **error) {
-  g_string_append_len(((MemoryChannel *)channel)->written, bytes, (gssize)size);
-  return TRUE;
-}
 
 static gsize model_length(const guint8 *bytes) {
   guint32 length = 0;
@@ -109,8 +85,11 @@ static void check_writing(MemoryChannel *memory) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   g_autoptr(GString) written = g_string_new(NULL);
-  MemoryChannel memory = {
-      {.read = read_piece, .write = keep}, size > 0 ? bytes : (const guint8 *)"", size, 0, written};
+  MemoryChannel memory = {{.read = read_piece, .write = keep_written},
+                          size > 0 ? bytes : (const guint8 *)"",
+                          size,
+                          0,
+                          written};
   while (check_message(&memory))
     continue;
   check_reading(&memory);

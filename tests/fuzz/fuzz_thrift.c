@@ -1,26 +1,9 @@
 /* A connection's bytes: each request is read, decoded, and encoded again. No method is called. */
 #include "fuzz.h"
+#include "memory_channel.h"
 #include "server/methods.h"
 #include "wire/protocol.h"
 #include "wire/reader.h"
-
-typedef struct {
-  WireChannel channel;
-  const guint8 *bytes;
-  gsize size;
-  gsize offset;
-} MemoryChannel;
-
-static gssize read_piece(WireChannel *channel, void *buffer, gsize room, gint64 deadline,
-                         GError **error) {
-  MemoryChannel *self = (MemoryChannel *)channel;
-  if (self->offset == self->size)
-    return 0;
-  const gsize count = MIN(room, fuzz_piece_size(self->bytes, self->size, self->offset));
-  memcpy(buffer, self->bytes + self->offset, count);
-  self->offset += count;
-  return (gssize)count;
-}
 
 static GString *recode(const Method *method, const void *bytes, gsize size) {
   /* The reader's buffer has room to spare, which would hide a read past the end. */
@@ -53,7 +36,7 @@ static void check_round_trip(const Method *method, const WireMessage *request) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  MemoryChannel memory = {{.read = read_piece}, bytes, size, 0};
+  MemoryChannel memory = {{.read = read_piece}, bytes, size, 0, NULL};
   g_autoptr(WireReader) reader = wire_reader_new_for_requests(&memory.channel);
   g_autoptr(GError) error = NULL;
   WireMessage request = {0};
