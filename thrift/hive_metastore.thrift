@@ -606,10 +606,17 @@ struct GetTablesResult {
   1: required list<Table> tables
 }
 
+struct GetProjectionsSpec {
+  1: optional list<string> fieldList
+  2: optional string includeParamKeyPattern
+  3: optional string excludeParamKeyPattern
+}
+
 struct GetTablesRequest {
   1: required string dbName
   2: optional list<string> tblNames
   4: optional string catName
+  7: optional GetProjectionsSpec projectionSpec
   8: optional string tablesPattern
 }
 
@@ -966,6 +973,7 @@ struct GetPartitionsRequest {
   4: optional bool withAuth
   5: optional string user
   6: optional list<string> groupNames
+  7: optional GetProjectionsSpec projectionSpec
   8: optional GetPartitionsFilterSpec filterSpec
   11: optional string validWriteIdList
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/caller.h"
+#include "config/settings.h"
 #include "db/db.h"
 #include "hive/name.h"
 
@@ -31,4 +32,6 @@ typedef struct {
   GHashTable *context;
   /* It may be NULL for a change that names no table. */
   WorkAhead *ahead;
+  /* The caller's own choice, in place of hive.check-column-types. */
+  AutomaticChoice checks_column_types;
 } Change;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/change/events.h"
+#include "catalog/functions.h"
 #include "catalog/table/tables.h"
 #include "store/database_store.h"
 #include "store/table/table_lists.h"
@@ -28,6 +29,18 @@ static gboolean drop_tables(const Drop *self, Unit *unit, GError **error) {
          tables_drop_with_database(unit, self->name, tables, self->delete_data, error);
 }
 
+/* Their rows go with the database's. */
+static gboolean announce_functions(const Drop *self, Unit *unit, GError **error) {
+  if (!settings()->writes_events)
+    return TRUE;
+  g_autoptr(GPtrArray) names = function_list_names(unit->db, self->name, NULL, error);
+  for (guint index = 0; names != NULL && index < names->len; index++) {
+    g_autoptr(Name) name = name_new(self->name->catalog, self->name->database, names->pdata[index]);
+    event_function(unit, name, NULL);
+  }
+  return names != NULL;
+}
+
 static void plan_deletions(Unit *unit, const HmsDatabase *database) {
   /* A catalog's default database is at its root, around all its other databases. */
   if (!text_equal(database->name, DEFAULT_DATABASE))
@@ -41,6 +54,8 @@ static gboolean apply(gpointer drop, Unit *unit, GError **error) {
   if (stored == NULL)
     return FALSE;
   if (!(self->cascade ? drop_tables(self, unit, error) : check_empty(unit->db, stored, error)))
+    return FALSE;
+  if (self->cascade && !announce_functions(self, unit, error))
     return FALSE;
   if (self->delete_data)
     plan_deletions(unit, stored->database);

@@ -1,7 +1,7 @@
 #include "catalog/functions.h"
 
 #include "base/text.h"
-#include "catalog/change/unit.h"
+#include "catalog/change/events.h"
 #include "catalog/table/table_rules.h"
 #include "store/database_store.h"
 #include "store/function_store.h"
@@ -86,6 +86,8 @@ static gboolean prepare(HmsFunction *function, const Name *name, GError **error)
                 name->text);
   if (!function->__isset_functionType || function->functionType != HMS_FUNCTION_TYPE_JAVA)
     return fail(error, ERROR_META, "Function %s needs the function type JAVA", name->text);
+  HMS_SET_TEXT(function, catName, name->catalog);
+  HMS_SET_TEXT(function, dbName, name->database);
   HMS_SET_TEXT(function, functionName, name->object);
   return check_resources(function->resourceUris, error);
 }
@@ -129,6 +131,7 @@ static gboolean apply_create(gpointer change, Unit *unit, GError **error) {
     return FALSE;
   if (place.id != 0)
     return fail_taken(self->new_name, error);
+  event_function(unit, NULL, self->wanted);
   return function_store_insert(unit->db, place.database_id, self->wanted, error);
 }
 
@@ -149,7 +152,13 @@ static gboolean apply_alter(gpointer change, Unit *unit, GError **error) {
     return FALSE;
   if (to.id != 0 && to.id != from.id)
     return fail_taken(self->new_name, error);
-  return function_store_update(unit->db, from.id, to.database_id, self->wanted, error);
+  if (!function_store_update(unit->db, from.id, to.database_id, self->wanted, error))
+    return FALSE;
+  /* It may have kept its resources. */
+  g_autoptr(HmsFunction) stored = function_get(unit->db, self->new_name, error);
+  if (stored != NULL)
+    event_function(unit, self->name, stored);
+  return stored != NULL;
 }
 
 gboolean function_alter(const Change *change, const Name *name, HmsFunction *wanted,
@@ -170,6 +179,7 @@ static gboolean apply_drop(gpointer change, Unit *unit, GError **error) {
   Place place = {0};
   if (!lock_existing(unit->db, ((FunctionChange *)change)->name, &place, error))
     return FALSE;
+  event_function(unit, ((FunctionChange *)change)->name, NULL);
   return function_store_delete(unit->db, place.id, error);
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/hadoop_xml.h"
+#include "config/hive_keys.h"
 #include "config/jdbc_url.h"
 #include "config/s3a_site.h"
 
@@ -208,10 +209,17 @@ static gboolean apply_umask(Site *site, GError **error) {
   return TRUE;
 }
 
+/* A stock server uses the trash on its own setting, which is in minutes, even if the name node has
+ * none. */
+static void apply_trash(Site *site) {
+  const double minutes =
+      g_ascii_strtod(text_or(text_map_get(site->properties, "fs.trash.interval"), "0"), NULL);
+  if (minutes > 0)
+    site->into->trash_interval = (gint64)CLAMP(minutes * 60000, 1, 1e14);
+}
+
 static gboolean apply_storage(Site *site, GError **error) {
-  /* A stock server uses the trash on its own setting, even if the name node has none. */
-  if (g_ascii_strtod(text_or(text_map_get(site->properties, "fs.trash.interval"), "0"), NULL) > 0)
-    site->into->hdfs_trash = CHOICE_TRUE;
+  apply_trash(site);
   s3a_site_apply(site->into, site->properties, site->warnings);
   return apply_umask(site, error) &&
          apply_warehouse(site, "warehouse.dir", "warehouse.root", error) &&
@@ -229,15 +237,8 @@ static gboolean apply_address(Site *site, GError **error) {
 }
 
 static gboolean apply_plain_settings(Site *site, GError **error) {
-  static const char *const plain[][3] = {
-      {"lock.timeout", "txn.timeout", "hive.txn.timeout"},
-      {"hive.check-column-types", "disallow.incompatible.col.type.changes"},
-      {"notifications.max-age", "event.db.listener.timetolive"},
-      {"hive.users-in-admin-role", "users.in.admin.role", "hive.users.in.admin.role"},
-      {"upstream.framed", "thrift.framed.transport.enabled"},
-      {"limits.message-size", "server.max.message.size"}};
-  for (guint index = 0; index < G_N_ELEMENTS(plain); index++)
-    if (!set(site, plain[index][0], take(site, plain[index][1], plain[index][2]), error))
+  for (const HiveKey *plain = hive_keys; plain->key != NULL; plain++)
+    if (!set(site, plain->setting, take(site, plain->key, plain->older_name), error))
       return FALSE;
   return set(site, "lock.timeout", take_exactly(site, "hive.metastore.txn.timeout"), error);
 }

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "config/umask.h"
 
-typedef enum { TEXT, DURATION, DURATION_OR_OFF, COUNT, SIZE, SWITCH, CHOICE, UMASK } Kind;
+typedef enum { TEXT, DURATION, DURATION_OR_OFF, COUNT, LIMIT, SIZE, SWITCH, CHOICE, UMASK } Kind;
 
 typedef struct {
   const char *name;
@@ -59,6 +59,7 @@ static const Declaration declarations[] = {
     SETTING("warehouse.timeout", warehouse_timeout, DURATION, "30s"),
     SETTING("warehouse.tls-ca", warehouse_tls_ca, TEXT),
     SETTING("warehouse.umask", warehouse_umask, UMASK, ""),
+    SETTING("warehouse.trash-interval", trash_interval, DURATION_OR_OFF, "off"),
     SETTING("s3.endpoint", s3.endpoint, TEXT),
     SETTING("s3.region", s3.region, TEXT),
     SETTING("s3.path-style", s3.path_style, CHOICE, "auto", "auto, true, false"),
@@ -96,6 +97,10 @@ static const Declaration declarations[] = {
     SETTING("notifications.max-age", event_max_age, DURATION, "1d"),
     SETTING("hive.users-in-admin-role", admin_role_users, TEXT),
     SETTING("hive.check-column-types", check_column_types, SWITCH, "true"),
+    SETTING("hive.unchecked-serdes", unchecked_serdes, TEXT,
+            "org.apache.hadoop.hive.kudu.KuduSerDe,org.apache.iceberg.mr.hive.HiveIcebergSerDe"),
+    SETTING("hive.return-bit-vectors", returns_bit_vectors, SWITCH, "false"),
+    SETTING("hive.return-histograms", returns_histograms, SWITCH, "false"),
     SETTING("hive.approximate-comments", approximate_comments, SWITCH, "false"),
     SETTING("limits.message-size", max_message_size, SIZE, "100MB"),
     SETTING("limits.nesting", max_nesting, COUNT, "64"),
@@ -107,6 +112,7 @@ static const Declaration declarations[] = {
     SETTING("limits.request-time", max_request_time, DURATION, "60s"),
     SETTING("limits.reply-time", max_reply_time, DURATION),
     SETTING("limits.idle-time", max_idle_time, DURATION_OR_OFF, "24h"),
+    SETTING("limits.partitions", max_partitions, LIMIT, "off"),
     SETTING("limits.filter-depth", max_filter_depth, COUNT, "200"),
     SETTING("limits.pattern-cost", max_pattern_cost, COUNT, "100000"),
     SETTING("log.level", log_level, CHOICE, "info", "debug, info, warning, error"),
@@ -177,6 +183,12 @@ static const char *parse_number(const Declaration *setting, const char *text, gi
     return parse_quantity(text, no_units, 1, number) && *number > 0 && *number <= G_MAXINT32
                ? NULL
                : "a whole number from 1";
+  case LIMIT:
+    *number = NO_LIMIT;
+    return choice_index("off, -1", text) >= 0 ||
+                   (parse_quantity(text, no_units, 1, number) && *number <= G_MAXINT32)
+               ? NULL
+               : "a whole number, or off";
   case SIZE:
     return parse_quantity(text, size_units, 1, number) && *number > 0 ? NULL
                                                                       : "a size such as 100MB";
@@ -274,6 +286,19 @@ gboolean settings_set(Settings *self, const char *name, const char *value, GErro
                            G_REGEX_CASELESS | G_REGEX_RAW, 0))
     return set_for_bucket(self, name, value, error);
   return fail_unknown(name, error);
+}
+
+char *settings_get(const Settings *self, const char *name) {
+  const Declaration *setting = declaration_of(name);
+  if (setting->kind == TEXT)
+    return g_strdup(G_STRUCT_MEMBER(char *, self, setting->offset));
+  const gint64 number = G_STRUCT_MEMBER(gint64, self, setting->offset);
+  if (setting->kind == SWITCH)
+    return g_strdup(number ? "true" : "false");
+  if (setting->kind != DURATION && setting->kind != DURATION_OR_OFF)
+    return g_strdup_printf("%" G_GINT64_FORMAT, number);
+  return number % 1000 == 0 ? g_strdup_printf("%" G_GINT64_FORMAT "s", number / 1000)
+                            : g_strdup_printf("%" G_GINT64_FORMAT "ms", number);
 }
 
 gboolean settings_assign(Settings *self, const char *assignment, GError **error) {

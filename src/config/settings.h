@@ -37,7 +37,7 @@ typedef struct {
   gint64 uses_own_keys;
 } BucketSettings;
 
-enum { UMASK_UNSET = -1 };
+enum { UMASK_UNSET = -1, NO_LIMIT = -1 };
 
 /* Durations are milliseconds, with 0 for "off". Sizes are bytes. Unset text is NULL. */
 typedef struct {
@@ -87,6 +87,7 @@ typedef struct {
   gint64 warehouse_timeout;
   char *warehouse_tls_ca;
   gint64 warehouse_umask;
+  gint64 trash_interval;
 
   BucketSettings s3;
   BucketSettings gs;
@@ -119,6 +120,9 @@ typedef struct {
 
   char *admin_role_users;
   gint64 check_column_types;
+  char *unchecked_serdes;
+  gint64 returns_bit_vectors;
+  gint64 returns_histograms;
   gint64 approximate_comments;
 
   gint64 max_message_size;
@@ -132,6 +136,7 @@ typedef struct {
   /* 0 if it is not set. */
   gint64 max_reply_time;
   gint64 max_idle_time;
+  gint64 max_partitions;
   gint64 max_filter_depth;
   gint64 max_pattern_cost;
 
@@ -166,6 +171,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 /* Sets SECTION.KEY from its text. */
 gboolean settings_set(Settings *self, const char *name, const char *value,
                       GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* The value of a setting that exists and is no choice or mask, as text. */
+char *settings_get(const Settings *self, const char *name);
 
 /* The settings under a prefix such as "s3.bucket.lake" or "fs.s3a". They are made if need be. */
 BucketSettings *settings_scope(Settings *self, const char *prefix);

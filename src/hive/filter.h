@@ -57,6 +57,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, filter_free)
 gboolean filter_fail(const Filter *test, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Hive's LIKE takes ".*" and "." from Spark, and "%" and "_" from Hive 4. The result escapes with
- * "!". */
+/* Hive's LIKE takes ".*" and "." from Spark, and "%" and "_" from Hive 4. A backslash escapes
+ * punctuation. The result escapes with "!". */
 char *filter_like_to_sql(const char *pattern);

@@ -180,3 +180,39 @@ char *value_sort_key(const char *text, ValueType type, ValueKind as) {
     return g_steal_pointer(&value);
   }
 }
+
+/* The rest of a date key's value is a time of day, which does not count. */
+static char *loose_time_key(const char *text, ValueKind kind) {
+  static GRegex *shape;
+  if (g_once_init_enter(&shape))
+    g_once_init_leave(&shape,
+                      g_regex_new("^(?|(\\d{4})[-/](\\d\\d?)[-/](\\d\\d?)|(\\d{4})(\\d\\d)(\\d\\d))"
+                                  "(?:[ T]+(\\d\\d?):(\\d\\d?)(?::([\\d.]+))?)?"
+                                  "(?: ?(?:Z|UTC|\\+00(?::?00)?))?$",
+                                  G_REGEX_RAW, 0, NULL));
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(shape, text, 0, &match))
+    return NULL;
+  const int count = g_match_info_get_match_count(match);
+  g_autofree char *plain = g_match_info_expand_references(match,
+                                                          count > 6   ? "\\1-\\2-\\3 \\4:\\5:\\6"
+                                                          : count > 4 ? "\\1-\\2-\\3 \\4:\\5:0"
+                                                                      : "\\1-\\2-\\3",
+                                                          NULL);
+  return time_key(plain, kind == VALUE_DATE);
+}
+
+char *value_loose_sort_key(const char *text, ValueKind kind) {
+  if (kind != VALUE_INTEGER && kind != VALUE_DATE && kind != VALUE_TIMESTAMP)
+    return value_sort_key(text, (ValueType){.kind = kind}, kind);
+  g_autofree char *value = g_strstrip(g_strdup(text));
+  if (kind != VALUE_INTEGER) {
+    char *key = time_key(value, kind == VALUE_DATE);
+    return key != NULL ? key : loose_time_key(value, kind);
+  }
+  /* Engines cut the fraction off. */
+  Digits digits;
+  if (read_digits(value, &digits))
+    value[strcspn(value, ".")] = '\0';
+  return exact_key(value);
+}

@@ -36,3 +36,7 @@ ValueKind value_common_kind(ValueKind left, ValueKind right);
 /* A text that sorts by its bytes as the value sorts among others of the kind `as`. NULL if it is
  * not plainly a value of both, so that Hive might round it, cut it or take it for NULL. */
 char *value_sort_key(const char *text, ValueType type, ValueKind as);
+
+/* The same as the key's own kind, for a value as loosely as writers have stored them: ` 007`,
+ * `7.0`, `2024-1-5`, `2024/01/05 00:00:00.0`, `2024-01-05T10:00Z`. NULL if it is no such value. */
+char *value_loose_sort_key(const char *text, ValueKind kind);

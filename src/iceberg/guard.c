@@ -46,7 +46,8 @@ gboolean pointers_equal(const char *left, const char *right) {
 
 gboolean pointer_is_plausible(const char *pointer) {
   return (*pointer == '/' || strstr(pointer, ":/") != NULL) &&
-         (g_str_has_suffix(pointer, ".json") || g_str_has_suffix(pointer, ".json.gz"));
+         (g_str_has_suffix(pointer, ".json") || g_str_has_suffix(pointer, ".json.gz") ||
+          g_str_has_suffix(pointer, ".json.zstd"));
 }
 
 static gboolean expects_pointer(const GuardFacts *facts) {

@@ -1,32 +1,22 @@
 #include "iceberg/metadata_file.h"
 
 #include "base/error.h"
+#include "iceberg/unpacker.h"
 #include "warehouse/warehouse.h"
-
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum {
   NEWEST_TABLE_FORMAT = 3,
   NEWEST_VIEW_FORMAT = 1,
-  /* No JSON begins with it, and zlib checks the second magic byte. */
-  GZIP_FIRST_BYTE = 0x1f,
-  GZIP_WINDOW_BITS = 16 + MAX_WBITS,
-  SLICE_SIZE = 32 * 1024,
   MAX_STRING_SIZE = 64 * 1024,
   /* Room for a schema of 25,000 columns. jansson takes up to 250 bytes for a value. */
   MAX_PIECE_SIZE = 4 * 1024 * 1024,
   MAX_PIECE_VALUES = 130 * 1000,
 };
 
-typedef enum { BEFORE_FIRST_BYTE, IN_PLAIN, IN_GZIP, AFTER_GZIP, IN_PADDING } Stage;
-
 typedef struct {
   const MetadataPass *pass;
   JsonPieces *pieces;
   gboolean wants_uuid;
-  Stage stage;
-  z_stream stream;
 } Scan;
 
 gboolean skeleton_is_view(const json_t *skeleton) {
@@ -48,58 +38,13 @@ static gboolean offer_uuid(Scan *self, GError **error) {
          fail(error, ERROR_OUT_OF_REACH, "it was read only as far as its UUID");
 }
 
-/* The deadline is checked here too, because a few bytes of gzip can be a great deal of JSON. */
-static gboolean take_json(Scan *self, const guint8 *bytes, gsize size, GError **error) {
+/* The deadline is checked here too, because a few packed bytes can be a great deal of JSON. */
+static gboolean take_json(const guint8 *bytes, gsize size, gpointer scan, GError **error) {
+  Scan *self = scan;
   if (self->pass->deadline != 0 && g_get_monotonic_time() > self->pass->deadline)
     return fail(error, ERROR_STORAGE, "reading it took too long");
   return json_pieces_feed(self->pieces, bytes, size, error) &&
          (!self->wants_uuid || offer_uuid(self, error));
-}
-
-static gboolean inflate_input(Scan *self, GError **error) {
-  guint8 slice[SLICE_SIZE];
-  do {
-    self->stream.next_out = slice;
-    self->stream.avail_out = sizeof slice;
-    const int status = inflate(&self->stream, Z_NO_FLUSH);
-    if (status == Z_MEM_ERROR)
-      return fail(error, ERROR_STORAGE, "there is no memory to decompress it");
-    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-      return fail(error, ERROR_DAMAGED, "its gzip data is corrupt");
-    if (status == Z_STREAM_END)
-      self->stage = AFTER_GZIP;
-    if (!take_json(self, slice, sizeof slice - self->stream.avail_out, error))
-      return FALSE;
-  } while (self->stage == IN_GZIP && self->stream.avail_out == 0);
-  return TRUE;
-}
-
-/* Like Java, this reads any number of gzip members and ignores what follows them. */
-static gboolean take_gzip(Scan *self, const guint8 *bytes, gsize size, GError **error) {
-  self->stream.next_in = bytes;
-  self->stream.avail_in = (uInt)size;
-  while (self->stream.avail_in > 0) {
-    if (self->stage == AFTER_GZIP) {
-      self->stage = *self->stream.next_in == GZIP_FIRST_BYTE ? IN_GZIP : IN_PADDING;
-      inflateReset(&self->stream);
-    }
-    if (self->stage == IN_PADDING)
-      return TRUE;
-    if (!inflate_input(self, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean consume(const guint8 *bytes, gsize size, gpointer data, GError **error) {
-  Scan *self = data;
-  if (size > 0 && self->stage == BEFORE_FIRST_BYTE) {
-    self->stage = *bytes == GZIP_FIRST_BYTE ? IN_GZIP : IN_PLAIN;
-    if (self->stage == IN_GZIP && inflateInit2(&self->stream, GZIP_WINDOW_BITS) != Z_OK)
-      return fail(error, ERROR_STORAGE, "there is no memory to decompress it");
-  }
-  return self->stage == IN_PLAIN ? take_json(self, bytes, size, error)
-                                 : take_gzip(self, bytes, size, error);
 }
 
 static gboolean require(const json_t *skeleton, const char *key, json_type type, GError **error) {
@@ -136,13 +81,10 @@ json_t *metadata_file_scan(const char *location, const MetadataPass *pass, GErro
   const JsonLimits limits = {MAX_STRING_SIZE, MAX_PIECE_SIZE, MAX_PIECE_VALUES, pass->parsed_size};
   g_autoptr(JsonPieces) pieces = json_pieces_new(&limits, pass->visit, pass->data);
   Scan scan = {.pass = pass, .pieces = pieces, .wants_uuid = pass->take_uuid != NULL};
-  const gboolean was_read = warehouse_read(location, pass->deadline, consume, &scan, error);
-  if (scan.stage >= IN_GZIP)
-    inflateEnd(&scan.stream);
-  if (!was_read)
+  g_autoptr(Unpacker) unpacker = unpacker_new(take_json, &scan);
+  if (!warehouse_read(location, pass->deadline, unpacker_take, unpacker, error) ||
+      !unpacker_finish(unpacker, error))
     return NULL;
-  if (scan.stage == IN_GZIP)
-    return fail_null(error, ERROR_DAMAGED, "it is cut off within its gzip data");
   g_autoptr(json_t) skeleton = json_pieces_finish(pieces, error);
   return skeleton != NULL && check_skeleton(skeleton, error) ? g_steal_pointer(&skeleton) : NULL;
 }

@@ -22,8 +22,9 @@ gint64 pointer_version(const char *pointer) {
 }
 
 gboolean pointer_is_published(const char *pointer) {
-  static const char *const endings[] = {".metadata.json", ".gz.metadata.json", ".metadata.json.gz",
-                                        NULL};
+  static const char *const endings[] = {".metadata.json",      ".gz.metadata.json",
+                                        ".metadata.json.gz",   ".zstd.metadata.json",
+                                        ".metadata.json.zstd", NULL};
   const char *name = pointer_file_name(pointer);
   return *name == 'v' && g_ascii_isdigit(name[1]) &&
          g_strv_contains(endings, name + 1 + strspn(name + 1, DIGITS));

@@ -168,24 +168,37 @@ static char *uuid_shown(const char *uuid) {
                     '?');
 }
 
+const char *verification_new_uuid(const Verification *self) {
+  return self != NULL && !is_certainly_bad(self) && self->uuid != NULL && self->base_uuid != NULL &&
+                 !text_equal_caseless(self->uuid, self->base_uuid)
+             ? self->uuid
+             : NULL;
+}
+
+char *verification_read_uuid(const char *pointer, gint64 deadline) {
+  char *known = known_files_uuid(pointer);
+  if (known != NULL || !warehouse_may_reach(pointer) || g_get_monotonic_time() > deadline ||
+      g_atomic_int_get(&overdue_jobs) >= MAX_OVERDUE_JOBS)
+    return known;
+  g_autoptr(Job) job = job_start(pointer, deadline, TRUE);
+  return job_await(job, deadline, NULL);
+}
+
 static char *describe_other_table(const Verification *self) {
   g_autofree char *uuid = uuid_shown(self->uuid);
   g_autofree char *base_uuid = uuid_shown(self->base_uuid);
   return g_strdup_printf("belongs to another table: its UUID is %s, and that of '%s' is %s. To "
-                         "change the UUID on purpose, use `icelatch table repoint`",
+                         "take it on purpose, use `icelatch table repoint`",
                          uuid, self->base, base_uuid);
 }
 
 /* What is wrong and what to do about it, or NULL. */
-static char *describe_fault(const Verification *self, gboolean is_commit) {
+static char *describe_fault(const Verification *self, gboolean is_another_tables) {
   if (error_is(self->error, ERROR_FILE_MISSING))
     return g_strdup("does not exist. Write the file first, on storage that the metastore shares");
   if (error_is(self->error, ERROR_DAMAGED))
     return g_strdup_printf("is damaged: %s. Write the file again", self->error->message);
-  if (is_commit && self->uuid != NULL && self->base_uuid != NULL &&
-      !text_equal_caseless(self->uuid, self->base_uuid))
-    return describe_other_table(self);
-  return NULL;
+  return is_another_tables ? describe_other_table(self) : NULL;
 }
 
 static void note_unverified(const Verification *self, const char *table) {
@@ -194,11 +207,11 @@ static void note_unverified(const Verification *self, const char *table) {
             "accepted '%s' for %s unverified: %s", self->pointer, table, self->error->message);
 }
 
-gboolean verification_judge(const Verification *self, const char *table, gboolean is_commit,
+gboolean verification_judge(const Verification *self, const char *table, gboolean is_another_tables,
                             GError **error) {
   if (self == NULL)
     return TRUE;
-  g_autofree char *fault = describe_fault(self, is_commit);
+  g_autofree char *fault = describe_fault(self, is_another_tables);
   if (fault == NULL) {
     if (self->error != NULL)
       note_unverified(self, table);

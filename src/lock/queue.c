@@ -207,6 +207,9 @@ HmsLockResponse *lock_acquire(Db *db, const HmsLockRequest *request, GError **er
   LockStanding standing;
   if (lock == NULL || !arrive(db, lock, &standing, error))
     return NULL;
+  /* A client that gives up on a first reply has no id to unlock. Only a lease soon mends that. */
+  if (!lock->rows[0].is_commit_lock)
+    deadline = 0;
   Progress progress = progress_from(standing, lock->now);
   g_autoptr(GError) failure = NULL;
   if (standing.blocker == BLOCKER_UNKNOWN && !look(db, lock, &progress, &failure)) {

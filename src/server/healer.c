@@ -17,6 +17,7 @@ static gint64 do_round(gpointer pool) {
   /* The janitor tells the log when the database is down. */
   if (!other_claims_tend(pool, &open, &error) || !former_locations_prune(db, &error))
     log_debug("unfinished file work was not looked for: %s", error->message);
+  warehouse_expire_trash();
   return open > 0 ? MIN(settings()->janitor_interval, WATCHFUL_INTERVAL)
                   : settings()->janitor_interval;
 }

@@ -50,12 +50,9 @@ static const char *before_value(const Filter *test, guint index) {
   return index > 0 ? ", " : takes_list(test) ? " (" : " ";
 }
 
-static void add_operand(Sql *sql, const char *operand, TextComparison comparison,
-                        const Filter *test) {
+static void add_operand(Sql *sql, const char *operand, TextComparison comparison) {
   if (comparison == TEXT_CASELESS)
     sql_add_names(sql, "LOWER(%s)", operand);
-  else if (comparison == TEXT_UNPADDED && test->kind != FILTER_LIKE)
-    sql_add_names(sql, "RTRIM(%s)", operand);
   else
     sql_add(sql, operand);
 }
@@ -63,13 +60,13 @@ static void add_operand(Sql *sql, const char *operand, TextComparison comparison
 void filter_add_text_test(Sql *sql, const char *column, TextComparison comparison,
                           const Filter *test) {
   sql_add(sql, test->kind == FILTER_LIKE ? "ANY_LANGUAGE(" : "EXACT(");
-  add_operand(sql, column, comparison, test);
+  add_operand(sql, column, comparison);
   sql_add_names(sql, ") %s", comparisons[test->kind]);
   for (guint index = 0; index < test->values->len; index++) {
     const char *value = test->values->pdata[index];
     g_autofree char *like = test->kind == FILTER_LIKE ? filter_like_to_sql(value) : NULL;
     sql_add(sql, before_value(test, index), sql_keep(sql, text_or(like, value)));
-    add_operand(sql, "?", comparison, test);
+    add_operand(sql, "?", comparison);
   }
   sql_add(sql, test->kind == FILTER_LIKE ? " ESCAPE '!'" : takes_list(test) ? ")" : "");
 }

@@ -12,8 +12,7 @@ typedef gboolean (*FilterTestFunc)(Sql *sql, Db *db, const Filter *test, gconstp
 gboolean filter_add_sql(Sql *sql, Db *db, const Filter *filter, FilterTestFunc add_test,
                         gconstpointer data, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
-/* What a comparison ignores: nothing, case, or trailing spaces. LIKE always counts spaces. */
-typedef enum { TEXT_EXACT, TEXT_CASELESS, TEXT_UNPADDED } TextComparison;
+typedef enum { TEXT_EXACT, TEXT_CASELESS } TextComparison;
 
 void filter_add_text_test(Sql *sql, const char *column, TextComparison comparison,
                           const Filter *test);

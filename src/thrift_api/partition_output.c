@@ -155,17 +155,17 @@ gboolean reply_partitions(Call *call, const Name *table, const PartitionSearch *
          reply_list_end(&self.list);
 }
 
-gboolean reply_partition_spec(Call *call, const Name *table, const PartitionSearch *search,
-                              GError **error) {
-  GString *output = call->reply->tail;
-  ReplyList specs = reply_list_begin(call, T_STRUCT);
-  put_text(output, 1, table->database);
-  put_text(output, 2, table->object);
+ReplyList reply_begin_partition_spec(Call *call, const Name *table) {
+  const ReplyList specs = reply_list_begin(call, T_STRUCT);
+  put_text(call->reply->tail, 1, table->database);
+  put_text(call->reply->tail, 2, table->object);
   call->result_field = 5;
-  if (!reply_wrapped(call, reply_partitions(call, table, search, error)))
-    return FALSE;
-  put_text(output, 6, table->catalog);
-  wire_put_byte(output, T_STOP);
-  reply_list_count(&specs);
-  return reply_list_end(&specs);
+  return specs;
+}
+
+gboolean reply_end_partition_spec(ReplyList *specs, const Name *table) {
+  put_text(specs->reply->tail, 6, table->catalog);
+  wire_put_byte(specs->reply->tail, T_STOP);
+  reply_list_count(specs);
+  return reply_list_end(specs);
 }

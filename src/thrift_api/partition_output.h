@@ -7,6 +7,7 @@
 /* Sends those that the search finds, byte for byte as their structs would be encoded. */
 gboolean reply_partitions(Call *call, const Name *table, const PartitionSearch *search,
                           GError **error) G_GNUC_WARN_UNUSED_RESULT;
-/* Sends the same as a list of one PartitionSpec. */
-gboolean reply_partition_spec(Call *call, const Name *table, const PartitionSearch *search,
-                              GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* These make a list of one PartitionSpec of the wrapped list that is sent between them. */
+ReplyList reply_begin_partition_spec(Call *call, const Name *table);
+gboolean reply_end_partition_spec(ReplyList *specs, const Name *table);

@@ -1,5 +1,6 @@
 #include "thrift_api/reply.h"
 
+#include "call/session_settings.h"
 #include "wire/output.h"
 #include "wire/protocol.h"
 
@@ -13,7 +14,8 @@ const Change *call_change(Call *call, const HmsEnvironmentContext *context) {
   call->change = (Change){call->db,
                           {call->session->peer, call->session->user},
                           hms_context_properties(context),
-                          call->ahead};
+                          call->ahead,
+                          session_checks_column_types(call->session)};
   return &call->change;
 }
 

@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "config/settings.h"
 #include "warehouse/http_client.h"
+#include "warehouse/local/local_trash.h"
 #include "warehouse/place.h"
 
 gboolean warehouse_reaches(const char *location) {
@@ -72,6 +74,15 @@ void warehouse_warn_of_unreachable_roots(void) {
       log_warning("files under %s will not be verified, moved or deleted: %s",
                   (char *)roots->pdata[index], error->message);
   }
+}
+
+void warehouse_expire_trash(void) {
+  static gboolean is_failing;
+  g_autoptr(GError) error = NULL;
+  const gboolean done = settings()->trash_interval == 0 || local_trash_expire(&error);
+  if (!done && !is_failing)
+    log_warning("the trash was not emptied: %s", error->message);
+  is_failing = !done;
 }
 
 void warehouse_begin_work(void) {

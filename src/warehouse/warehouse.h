@@ -35,6 +35,9 @@ GPtrArray *warehouse_roots(void);
 /* Logs the roots on which no file work can be done, and why. */
 void warehouse_warn_of_unreachable_roots(void);
 
+/* Deletes what has had its time in the trash on local disk. For one thread only. */
+void warehouse_expire_trash(void);
+
 /* This thread starts on a call, or a round of upkeep. Within one, storage that has been waited for
  * in vain is not waited for again. */
 void warehouse_begin_work(void);

@@ -42,6 +42,11 @@ static void test_filters(void) {
        "(or(< date [2020-01-01])(> date [2020-02-01]))"},
       {"((`a b` like '.*x'))", "(like a b [.*x])"},
       {"(struct(a, b)) in (const struct(1, 'x'))", "(or(and(= a [1])(= b [x])))"},
+      {"((a = 1 or a = 2) or (a = 3 or (b = 4 and (c = 5 and d = 6))))",
+       "(or(= a [1])(= a [2])(= a [3])(and(= b [4])(= c [5])(= d [6])))"},
+      {"(a = 1 or b = 2) and c = 3", "(and(or(= a [1])(= b [2]))(= c [3]))"},
+      {"a = 'x\\' or a = 'y'", "(or(= a [x\\])(= a [y]))"},
+      {"(a = 1", "Error parsing filter at position 7: expected ), found the end"},
       {"é = 'é' and", "Error parsing filter at position 12: expected a key, found the end"},
       {"a = 'x", "Error parsing filter at position 5: this quote is never closed"},
       {"a = 1)", "Error parsing filter at position 6: expected AND or OR, found )"}};

@@ -46,6 +46,44 @@ void event_database(Unit *unit, const HmsDatabase *before, const HmsDatabase *af
               json_pack("{s:o}", "dbJson", object_json(either)));
 }
 
+/* Hive has no event for an alter of a function, and its readers refuse one that they do not know.
+ */
+void event_function(Unit *unit, const Name *before, const HmsFunction *after) {
+  if (settings()->writes_events && before != NULL) {
+    g_autoptr(Name) database = name_new(before->catalog, before->database, NULL);
+    add_event(unit, "DROP_FUNCTION", database, json_pack("{s:s}", "functionName", before->object));
+  }
+  if (settings()->writes_events && after != NULL) {
+    g_autoptr(Name) database = name_new(after->catName, after->dbName, NULL);
+    add_event(unit, "CREATE_FUNCTION", database,
+              json_pack("{s:o}", "functionObjJson", object_json(after)));
+  }
+}
+
+void event_constraints_added(Unit *unit, ConstraintKind kind, const Name *table,
+                             const GPtrArray *objects) {
+  static const char *const names[CONSTRAINT_KINDS][2] = {
+      [CONSTRAINT_PRIMARY_KEY] = {"ADD_PRIMARYKEY", "primaryKeyListJson"},
+      [CONSTRAINT_FOREIGN_KEY] = {"ADD_FOREIGNKEY", "foreignKeyListJson"},
+      [CONSTRAINT_UNIQUE] = {"ADD_UNIQUECONSTRAINT", "uniqueConstraintListJson"},
+      [CONSTRAINT_NOT_NULL] = {"ADD_NOTNULLCONSTRAINT", "notNullConstraintListJson"},
+      [CONSTRAINT_DEFAULT] = {"ADD_DEFAULTCONSTRAINT", "defaultConstraintListJson"},
+      [CONSTRAINT_CHECK] = {"ADD_CHECKCONSTRAINT", "checkConstraintListJson"}};
+  if (!settings()->writes_events)
+    return;
+  json_t *list = json_array();
+  for (guint index = 0; index < objects->len; index++)
+    json_array_append_new(list, object_json(objects->pdata[index]));
+  add_event(unit, names[kind][0], table, json_pack("{s:o}", names[kind][1], list));
+}
+
+void event_constraint_dropped(Unit *unit, const Name *table, const char *name) {
+  if (settings()->writes_events)
+    add_event(unit, "DROP_CONSTRAINT", table,
+              json_pack("{s:s, s:s, s:s}", "dbName", table->database, "tableName", table->object,
+                        "constraintName", name));
+}
+
 static HmsNotificationEvent *add_event_about(Unit *unit, const char *type, const HmsTable *table,
                                              json_t *message) {
   g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);

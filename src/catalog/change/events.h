@@ -1,12 +1,19 @@
 /* Events for Hive's notification log, which the unit numbers just before it commits. With
- * notifications.write off, the first five do nothing. */
+ * notifications.write off, all but the last do nothing. */
 #pragma once
 
 #include "catalog/change/unit.h"
+#include "store/table/constraint_row.h"
 
 /* `before` is NULL for a create, and `after` for a drop. */
 void event_database(Unit *unit, const HmsDatabase *before, const HmsDatabase *after);
 void event_table(Unit *unit, const HmsTable *before, const HmsTable *after);
+void event_function(Unit *unit, const Name *before, const HmsFunction *after);
+
+/* `objects` are Thrift's structs for that kind. A foreign key's table is the one it refers to. */
+void event_constraints_added(Unit *unit, ConstraintKind kind, const Name *table,
+                             const GPtrArray *objects);
+void event_constraint_dropped(Unit *unit, const Name *table, const char *name);
 
 /* Of lists of HmsPartition. An empty list makes no event, and adding a very long one makes several.
  */

@@ -1,6 +1,7 @@
 #include "catalog/constraint/constraints.h"
 
 #include "base/text.h"
+#include "catalog/change/events.h"
 #include "catalog/constraint/constrained_table.h"
 #include "catalog/constraint/constraint_forms.h"
 #include "catalog/table/table_rules.h"
@@ -161,6 +162,21 @@ static Readiness name_tables(gpointer data, Unit *unit, GError **error) {
   return STEP_READY;
 }
 
+/* One event for each table, with the names that were made up. */
+static void announce(Unit *unit, const GPtrArray *list) {
+  ConstraintRow **rows = (ConstraintRow **)list->pdata;
+  for (guint start = 0, end = 0; settings()->writes_events && start < list->len; start = end) {
+    const ConstraintRow *first = rows[start];
+    g_autoptr(GPtrArray) some = g_ptr_array_new();
+    for (; end < list->len && same_table(&first->parent, &rows[end]->parent); end++)
+      g_ptr_array_add(some, rows[end]);
+    g_autoptr(GPtrArray) objects = hms_list_new();
+    g_autoptr(Name) table = name_new(first->catalog, first->parent.database, first->parent.table);
+    constraints_from_rows(first->kind, some, objects);
+    event_constraints_added(unit, first->kind, table, objects);
+  }
+}
+
 static gboolean add_all(gpointer data, Unit *unit, GError **error) {
   const GPtrArray *list = data;
   ConstraintRow **rows = (ConstraintRow **)list->pdata;
@@ -172,6 +188,7 @@ static gboolean add_all(gpointer data, Unit *unit, GError **error) {
                         error))
       return FALSE;
   }
+  announce(unit, list);
   return TRUE;
 }
 

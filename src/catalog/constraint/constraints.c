@@ -1,6 +1,7 @@
 #include "catalog/constraint/constraints.h"
 
 #include "base/text.h"
+#include "catalog/change/events.h"
 #include "catalog/constraint/constraint_forms.h"
 #include "catalog/table/column_places.h"
 #include "catalog/table/table_rules.h"
@@ -64,6 +65,8 @@ static gboolean apply_drop(gpointer drop, Unit *unit, GError **error) {
     if (!constraint_store_delete(db, row, error))
       return FALSE;
   }
+  if (found)
+    event_constraint_dropped(unit, self->table, folded);
   return found || fail(error, ERROR_INVALID_OBJECT, "Table %s has no constraint %s",
                        self->table->text, folded);
 }

@@ -5,6 +5,7 @@
 #include "catalog/batches.h"
 #include "catalog/statistics/statistics.h"
 #include "catalog/table/column_places.h"
+#include "config/settings.h"
 #include "hive/partition_name.h"
 #include "store/table/table_store.h"
 
@@ -32,6 +33,22 @@ static gboolean find(FoundPartitions *found, Db *db, const Record *table,
   return found_partitions_read(found, db, table, search, error);
 }
 
+/* Names and values are not limited. The message begins in Hive's words. */
+static gboolean find_whole(FoundPartitions *found, Db *db, const Record *table,
+                           const PartitionSearch *search, GError **error) {
+  if (!find(found, db, table, search, error))
+    return FALSE;
+  const gint64 limit = settings()->max_partitions;
+  const guint count =
+      search->names != NULL && !search->is_limited ? search->names->len : found->keys->len;
+  return limit == NO_LIMIT || count <= limit ||
+         fail(
+             error, ERROR_META,
+             "Number of partitions scanned (=%u) on table '%s' exceeds limit (=%d). The setting is "
+             "limits.partitions, or metastore.limit.partition.request",
+             count, table->table->tableName, (int)limit);
+}
+
 static const PartitionKey *key_at(const FoundPartitions *found, guint index) {
   return &g_array_index(found->keys, PartitionKey, index);
 }
@@ -40,7 +57,7 @@ gboolean partitions_visit(Db *db, const Name *name, const PartitionSearch *searc
                           PartitionVisitor visit, gpointer data, GError **error) {
   g_autoptr(Record) table = begin_reading(db, name, error);
   g_auto(FoundPartitions) found = {0};
-  if (table == NULL || !find(&found, db, table, search, error))
+  if (table == NULL || !find_whole(&found, db, table, search, error))
     return FALSE;
   for (Batches batch = {.total = found.keys->len, .most = PARTITIONS_AT_A_TIME};
        batches_next(&batch);) {
@@ -63,7 +80,7 @@ gboolean partitions_stream(Db *db, const Name *name, const PartitionSearch *sear
                            const PartitionSink *sink, GError **error) {
   g_autoptr(Record) table = begin_reading(db, name, error);
   g_auto(FoundPartitions) found = {0};
-  if (table == NULL || !find(&found, db, table, search, error))
+  if (table == NULL || !find_whole(&found, db, table, search, error))
     return FALSE;
   for (Batches batch = {.total = found.keys->len, .most = PARTITIONS_AT_A_TIME};
        batches_next(&batch);) {

@@ -32,6 +32,13 @@ static Bound decimal_bound(const HmsDecimal *decimal) {
   return decimal != NULL ? (Bound){.known = TRUE, .decimal = decimal_to_text(decimal)} : (Bound){0};
 }
 
+static GByteArray *share(GByteArray *sketch) {
+  return sketch != NULL ? g_byte_array_ref(sketch) : NULL;
+}
+
+#define SET_SKETCH(form, field, sketch)                                                            \
+  ((form)->__isset_##field = ((form)->field = share(sketch)) != NULL)
+
 /* The five forms with bounds have the same fields, but no common type. */
 #define RANGE(form_kind, form, lowest, highest)                                                    \
   ((Summary){.kind = (form_kind),                                                                  \
@@ -39,8 +46,8 @@ static Bound decimal_bound(const HmsDecimal *decimal) {
              .high = (highest),                                                                    \
              .nulls = (form)->numNulls,                                                            \
              .distinct = (form)->numDVs,                                                           \
-             .bit_vector = (form)->bitVectors,                                                     \
-             .histogram = (form)->histogram})
+             .bit_vector = share((form)->bitVectors),                                              \
+             .histogram = share((form)->histogram)})
 
 static Summary unpack_range(const HmsColumnStatisticsData *data) {
   const HmsLongColumnStatsData *longs = data->longStats;
@@ -80,7 +87,7 @@ static Summary unpack_data(const HmsColumnStatisticsData *data) {
                      .distinct = strings->numDVs,
                      .longest = strings->maxColLen,
                      .average_length = strings->avgColLen,
-                     .bit_vector = strings->bitVectors};
+                     .bit_vector = share(strings->bitVectors)};
   if (binaries != NULL)
     return (Summary){.kind = SUMMARY_BINARY,
                      .nulls = binaries->numNulls,
@@ -142,6 +149,8 @@ static HmsTimestamp *timestamp_of(gint64 seconds) {
     Form *form = HMS_NEW(TYPE);                                                                    \
     form->numNulls = self->nulls;                                                                  \
     form->numDVs = self->distinct;                                                                 \
+    SET_SKETCH(form, bitVectors, self->bit_vector);                                                \
+    SET_SKETCH(form, histogram, self->histogram);                                                  \
     if (self->low.known)                                                                           \
       HMS_SET(form, lowValue, convert(self->low.member));                                          \
     if (self->high.known)                                                                          \
@@ -160,6 +169,8 @@ static HmsDecimalColumnStatsData *pack_decimals(const Summary *self) {
   HmsDecimalColumnStatsData *form = HMS_NEW(DECIMAL_COLUMN_STATS_DATA);
   form->numNulls = self->nulls;
   form->numDVs = self->distinct;
+  SET_SKETCH(form, bitVectors, self->bit_vector);
+  SET_SKETCH(form, histogram, self->histogram);
   form->lowValue = self->low.known ? decimal_from_text(self->low.decimal) : NULL;
   form->highValue = self->high.known ? decimal_from_text(self->high.decimal) : NULL;
   form->__isset_lowValue = form->lowValue != NULL;
@@ -179,6 +190,7 @@ static HmsStringColumnStatsData *pack_strings(const Summary *self) {
   HmsStringColumnStatsData *form = HMS_NEW(STRING_COLUMN_STATS_DATA);
   form->numNulls = self->nulls;
   form->numDVs = self->distinct;
+  SET_SKETCH(form, bitVectors, self->bit_vector);
   form->maxColLen = self->longest;
   form->avgColLen = self->average_length;
   return form;
@@ -254,7 +266,7 @@ void summary_merge(Summary *self, const Summary *other) {
   self->longest = MAX(self->longest, other->longest);
   self->average_length = MAX(self->average_length, other->average_length);
   /* They describe only some of the rows now. */
-  self->bit_vector = self->histogram = NULL;
+  summary_drop_sketches(self);
 }
 
 static gint64 stretch(gint64 count, guint found, guint wanted) {

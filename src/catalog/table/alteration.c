@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "catalog/table/alteration_facts.h"
 #include "catalog/table/file_users.h"
+#include "catalog/table/replacement.h"
 #include "catalog/table/request_digest.h"
 #include "catalog/table/table_rules.h"
 #include "config/settings.h"
@@ -159,12 +160,22 @@ static gboolean has_placeholder(const Alteration *self) {
          location_equal(table_parameter(self->wanted, POINTER_KEY), stored->location);
 }
 
-/* A publisher may begin its metadata anew, with another UUID. */
+/* A publisher may begin its metadata anew, and a deliberate change may take any file. */
+static const char *replacing_uuid(const Alteration *self) {
+  return self->verdict == GUARD_COMMIT ? verification_new_uuid(self->verification) : NULL;
+}
+
 static gboolean judge_new_file(const Alteration *self, GError **error) {
-  return self->history_kind == HISTORY_NONE || has_placeholder(self) ||
-         self->history_kind == HISTORY_ROLLBACK ||
-         verification_judge(self->verification, self->name->text, self->verdict == GUARD_COMMIT,
-                            error);
+  if (self->history_kind == HISTORY_NONE || has_placeholder(self) ||
+      self->history_kind == HISTORY_ROLLBACK)
+    return TRUE;
+  /* A view that is replaced keeps its UUID. */
+  gboolean has_owner = replacing_uuid(self) != NULL && table_is_view(self->stored->table);
+  if (replacing_uuid(self) != NULL && !has_owner &&
+      !replacement_find_owner(self->change.db, self->stored, self->facts.requested,
+                              replacing_uuid(self), &has_owner, error))
+    return FALSE;
+  return verification_judge(self->verification, self->name->text, has_owner, error);
 }
 
 gboolean alteration_check_pointer(Alteration *self, GError **error) {
@@ -257,6 +268,9 @@ void alteration_report_success(const Alteration *self) {
     log_warning("the pointer of %s is no longer guarded, after an alter by %s at %s",
                 self->name->text, text_or(self->change.caller.user, "an unknown user"),
                 self->change.caller.peer);
+  if (replacing_uuid(self) != NULL)
+    log_info("%s was replaced by a table with another UUID, by %s at %s", self->name->text,
+             text_or(self->change.caller.user, "an unknown user"), self->change.caller.peer);
   if (self->verdict == GUARD_RESEND)
     counter_increment(COUNTER_RESENDS);
   if (self->history_kind != HISTORY_NONE)

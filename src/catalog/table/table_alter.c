@@ -52,13 +52,22 @@ static gboolean check_served_here(const Alteration *self, GError **error) {
           table_check_not_transactional(self->wanted, error));
 }
 
+/* Iceberg and Kudu track columns by id or by name, so their positions mean nothing. */
+static gboolean checks_column_types(const Alteration *self) {
+  const AutomaticChoice own = self->change.checks_column_types;
+  if (concerns_iceberg(self) ||
+      (own == CHOICE_AUTO ? !settings()->check_column_types : own == CHOICE_FALSE))
+    return FALSE;
+  const char *serde = table_serde(self->stored->table);
+  g_auto(GStrv) unchecked = g_strsplit_set(settings()->unchecked_serdes, ", \t\r\n", -1);
+  return text_is_empty(serde) || !g_strv_contains((const char *const *)unchecked, serde);
+}
+
 static gboolean check_hive_rules(const Alteration *self, GError **error) {
   const HmsTable *stored = self->stored->table;
   if (table_is_view(stored))
     return TRUE;
-  /* Iceberg tracks columns by id, so their positions mean nothing. */
-  return (concerns_iceberg(self) || !settings()->check_column_types ||
-          table_check_column_types(stored, self->wanted, error)) &&
+  return (!checks_column_types(self) || table_check_column_types(stored, self->wanted, error)) &&
          (context_says(self, "allow_partition_key_change") ||
           table_check_partition_keys(stored, self->wanted, error));
 }

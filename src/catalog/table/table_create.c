@@ -132,12 +132,12 @@ static gboolean apply(gpointer creation, Unit *unit, GError **error) {
     return FALSE;
   if (self->digest != NULL && !history_add(unit->db, &entry, &self->change.caller, error))
     return FALSE;
+  event_table(unit, NULL, self->table);
   if (!constraints_add_with_table(unit, self->name, self->constraints, error))
     return FALSE;
   if (!statistics_store_from_table(unit, self->table, TRUE, error))
     return FALSE;
   table_note_locations(unit->files, NULL, self->table);
-  event_table(unit, NULL, self->table);
   return TRUE;
 }
 

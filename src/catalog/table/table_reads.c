@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/batches.h"
 #include "catalog/databases.h"
+#include "catalog/table/avro_table.h"
 #include "catalog/table/materialized_views.h"
 #include "catalog/table/table_rules.h"
 #include "config/settings.h"
@@ -28,7 +29,7 @@ gboolean table_check_readable_here(const HmsTable *table, const char *valid_writ
   return valid_write_ids == NULL || table_check_not_transactional(table, error);
 }
 
-static gboolean check_database(Db *db, const Name *name, GError **error) {
+gboolean tables_check_database(Db *db, const Name *name, GError **error) {
   if (text_is_empty(name->database))
     return fail(error, ERROR_UNKNOWN_DB, "DB name is null or empty");
   g_autoptr(HmsDatabase) database = database_get(db, name, error);
@@ -50,7 +51,7 @@ gboolean table_get_many(Db *db, const Name *database, const GPtrArray *names, Ta
                         gpointer data, GError **error) {
   g_autoptr(GPtrArray) distinct = distinct_names(names);
   guint found = 0;
-  if (!db_begin_snapshot(db, error))
+  if (!db_in_transaction(db) && !db_begin_snapshot(db, error))
     return FALSE;
   for (Batches batch = {.total = distinct->len, .most = TABLES_PER_STATEMENT};
        batches_next(&batch);) {
@@ -67,7 +68,9 @@ gboolean table_get_many(Db *db, const Name *database, const GPtrArray *names, Ta
       visit(table, data);
     }
   }
-  return found > 0 || check_database(db, database, error);
+  /* Clients list a database, which gives nothing if it is missing, and ask for what they got. */
+  return found > 0 || (names->len == 0 && !text_is_empty(database->database)) ||
+         tables_check_database(db, database, error);
 }
 
 GPtrArray *table_names(Db *db, const Name *database, const char *pattern, const char *type,
@@ -80,14 +83,12 @@ GPtrArray *table_names(Db *db, const Name *database, const char *pattern, const 
 
 GPtrArray *table_names_by_filter(Db *db, const Name *database, const char *filter, gint64 limit,
                                  GError **error) {
+  if (text_is_empty(database->database))
+    return fail_null(error, ERROR_UNKNOWN_DB, "DB name is null or empty");
   if (filter == NULL)
     return fail_null(error, ERROR_INVALID_OPERATION, "The filter is missing");
   g_autoptr(Filter) parsed = filter_parse(filter, error);
-  g_autoptr(GPtrArray) names =
-      parsed != NULL ? table_list_by_filter(db, database, parsed, limit, error) : NULL;
-  if (names == NULL || (names->len == 0 && !check_database(db, database, error)))
-    return NULL;
-  return g_steal_pointer(&names);
+  return parsed != NULL ? table_list_by_filter(db, database, parsed, limit, error) : NULL;
 }
 
 GPtrArray *table_summaries(Db *db, const char *catalog, const char *database_pattern,
@@ -108,9 +109,11 @@ GPtrArray *table_fields(Db *db, const Name *name, gboolean with_partition_keys, 
     error_recast(error, ERROR_NO_SUCH_OBJECT, ERROR_UNKNOWN_TABLE);
     return NULL;
   }
+  g_autoptr(GPtrArray) columns = table_columns_in_force(db, table, error);
+  if (columns == NULL)
+    return NULL;
   GPtrArray *fields = hms_list_new();
-  if (table->sd != NULL)
-    add_fields(fields, table->sd->cols);
+  add_fields(fields, columns);
   if (with_partition_keys)
     add_fields(fields, table->partitionKeys);
   return fields;

@@ -11,7 +11,7 @@ HmsTable *table_get(Db *db, const Name *name, GError **error) G_GNUC_WARN_UNUSED
 gboolean table_check_readable_here(const HmsTable *table, const char *valid_write_ids,
                                    GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
-typedef void (*TableVisitor)(const HmsTable *table, gpointer data);
+typedef void (*TableVisitor)(HmsTable *table, gpointer data);
 
 /* Visits those of the named tables that exist, once each. Only a few are in memory at a time. */
 gboolean table_get_many(Db *db, const Name *database, const GPtrArray *names, TableVisitor visit,
@@ -37,3 +37,6 @@ GPtrArray *table_rewriting_views(Db *db, const Name *database,
 
 /* `fields` has the bits of get_tables_ext's requestedFields. */
 HmsExtendedTableInfo *table_describe_access(const HmsTable *table, guint32 fields);
+
+/* Fails with ERROR_UNKNOWN_DB if it is missing. */
+gboolean tables_check_database(Db *db, const Name *name, GError **error) G_GNUC_WARN_UNUSED_RESULT;

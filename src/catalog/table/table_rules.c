@@ -20,6 +20,11 @@ const char *table_parameter(const HmsTable *table, const char *key) {
   return text_map_get(table->parameters, key);
 }
 
+const char *table_serde(const HmsTable *table) {
+  return table->sd != NULL && table->sd->serdeInfo != NULL ? table->sd->serdeInfo->serializationLib
+                                                           : NULL;
+}
+
 gboolean table_is_view(const HmsTable *table) {
   return text_equal(table->tableType, "VIRTUAL_VIEW");
 }

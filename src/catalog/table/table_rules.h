@@ -7,6 +7,7 @@
 
 #define DDL_TIME_KEY "transient_lastDdlTime"
 
+const char *table_serde(const HmsTable *table);
 gboolean table_is_view(const HmsTable *table);
 gboolean table_is_external(const HmsTable *table);
 RowMarks table_marks(const HmsTable *table);

@@ -21,7 +21,7 @@ static gboolean is_like(FilterKind kind) {
   return kind == FILTER_SQL_LIKE || kind == FILTER_NOT_SQL_LIKE;
 }
 
-static int place_of_key(const Partitions *partitions, const char *name) {
+int partitions_find_key(const Partitions *partitions, const char *name) {
   for (guint index = 0; index < partitions->key_names->len; index++)
     if (text_equal_caseless(partitions->key_names->pdata[index], name))
       return (int)index;
@@ -39,7 +39,7 @@ static gboolean suits_sql(const Binder *self, const Filter *filter) {
       return FALSE;
   if (is_group(filter->kind))
     return TRUE;
-  const int key = place_of_key(self->partitions, filter->key);
+  const int key = partitions_find_key(self->partitions, filter->key);
   const ValueKind kind = kind_of_key(self->partitions, key);
   const gboolean is_new = self->expression->is_from_hive_4;
   const ValueKind wanted = kind == VALUE_INTEGER ? VALUE_DECIMAL : kind;
@@ -64,6 +64,16 @@ static ValueKind compared_as(ValueKind key, const Filter *test) {
                                                                                   : as;
 }
 
+/* In an expression, a backslash escapes only the two wildcards. */
+static char *respell_pattern(char *pattern) {
+  GString *like = g_string_new(pattern);
+  g_free(pattern);
+  g_string_replace(like, "!", "!!", 0);
+  g_string_replace(like, "\\%", "!%", 0);
+  g_string_replace(like, "\\_", "!_", 0);
+  return g_string_free(like, FALSE);
+}
+
 static gboolean bind_constants(Condition *self, const Filter *test, ValueKind key, ValueKind as,
                                GError **error) {
   const ValueType type = {.kind = test->value_kind != VALUE_UNTYPED ? test->value_kind : key};
@@ -72,8 +82,10 @@ static gboolean bind_constants(Condition *self, const Filter *test, ValueKind ke
     if (constant == NULL)
       return expression_fail(error, "%s is compared with '%.100s'", test->key,
                              (char *)test->values->pdata[index]);
-    g_ptr_array_add(self->constants, constant);
-    if (is_like(test->kind) && strlen(constant) > LONGEST_PATTERN)
+    const gboolean is_too_long = is_like(test->kind) && strlen(constant) > LONGEST_PATTERN;
+    g_ptr_array_add(self->constants,
+                    is_like(test->kind) && !is_too_long ? respell_pattern(constant) : constant);
+    if (is_too_long)
       return expression_fail(error, "a pattern is too long");
   }
   g_ptr_array_sort(self->constants, text_compare_indirect);
@@ -90,7 +102,7 @@ static FilterKind kind_meant(const Filter *test, const char *default_name) {
 
 static gboolean bind_test(const Binder *binder, Condition *self, const Filter *test,
                           GError **error) {
-  const int key = place_of_key(binder->partitions, test->key);
+  const int key = partitions_find_key(binder->partitions, test->key);
   if (key < 0)
     return expression_fail(error, "%.100s is not a partition key", test->key);
   const ValueKind kind = kind_of_key(binder->partitions, key);
@@ -144,13 +156,12 @@ void condition_free(Condition *self) {
   g_free(self);
 }
 
-/* A backslash escapes only the two wildcards. On a mismatch the last "%" takes one more character.
- */
+/* On a mismatch the last "%" takes one more character. */
 static gboolean matches_pattern(const char *text, const char *pattern) {
   const char *after_run = NULL;
   const char *run_end = NULL;
   while (*text != '\0') {
-    const gboolean is_escaped = *pattern == '\\' && (pattern[1] == '%' || pattern[1] == '_');
+    const gboolean is_escaped = *pattern == '!';
     if (*pattern == '%') {
       after_run = ++pattern;
       run_end = text;

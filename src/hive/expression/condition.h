@@ -13,13 +13,16 @@ typedef struct {
   PartitionValues *values;
 } Partitions;
 
+/* The place of a key, or -1. */
+int partitions_find_key(const Partitions *partitions, const char *name);
+
 typedef struct Condition Condition;
 struct Condition {
   FilterKind kind;
   /* Of AND and OR. */
   GPtrArray *operands;
   /* Of a test: each partition's value as it is stored and as it sorts, and what that is compared
-   * with, in order. */
+   * with, in order. A pattern escapes with "!". */
   const char *const *stored;
   const char *const *keys;
   GPtrArray *constants;
@@ -32,6 +35,9 @@ struct Condition {
 
 Condition *condition_new(const Partitions *partitions, const Expression *expression,
                          GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* For a filter that came as text, whose values take their keys' types. */
+Condition *condition_new_from_text(const Partitions *partitions, const Filter *filter,
+                                   GError **error) G_GNUC_WARN_UNUSED_RESULT;
 void condition_free(Condition *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
 

@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "hive/partition_name.h"
 
+/* In place of a cast. */
+#define LOOSELY VALUE_KINDS
+
 struct PartitionValues {
   const GPtrArray *names;
   const GArray *types;
@@ -56,6 +59,10 @@ const char *const *partition_values_stored(PartitionValues *self, guint key) {
 /* A value must suit its own type, and is then read as the type that it is cast to. */
 static const char *sort_key_of(PartitionValues *self, const char *value, ValueType type,
                                ValueKind cast, ValueKind as) {
+  if (cast == LOOSELY) {
+    g_autofree char *loose = value_loose_sort_key(value, as);
+    return loose != NULL ? g_string_chunk_insert_const(self->texts, loose) : NULL;
+  }
   g_autofree char *own = value_sort_key(value, type, type.kind);
   const gboolean is_narrowed = cast == VALUE_FLOAT || cast == VALUE_DATE;
   g_autofree char *key =
@@ -64,9 +71,8 @@ static const char *sort_key_of(PartitionValues *self, const char *value, ValueTy
   return key != NULL ? g_string_chunk_insert_const(self->texts, key) : NULL;
 }
 
-const char *const *partition_values_keys(PartitionValues *self, guint key, ValueKind cast,
-                                         ValueKind as) {
-  gpointer form = GSIZE_TO_POINTER(((gsize)key * VALUE_KINDS + cast) * VALUE_KINDS + as);
+static const char *const *keys_of(PartitionValues *self, guint key, ValueKind cast, ValueKind as) {
+  gpointer form = GSIZE_TO_POINTER(((gsize)key * (LOOSELY + 1) + cast) * VALUE_KINDS + as);
   const char **keys = g_hash_table_lookup(self->forms, form);
   if (keys != NULL)
     return keys;
@@ -81,6 +87,15 @@ const char *const *partition_values_keys(PartitionValues *self, guint key, Value
     }
   g_hash_table_insert(self->forms, form, keys);
   return keys;
+}
+
+const char *const *partition_values_keys(PartitionValues *self, guint key, ValueKind cast,
+                                         ValueKind as) {
+  return keys_of(self, key, cast, as);
+}
+
+const char *const *partition_values_loose_keys(PartitionValues *self, guint key) {
+  return keys_of(self, key, LOOSELY, g_array_index(self->types, ValueType, key).kind);
 }
 
 /* Equal sort keys are one string, so their addresses tell them apart. */

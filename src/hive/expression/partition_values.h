@@ -16,6 +16,8 @@ const char *const *partition_values_stored(PartitionValues *self, guint key);
 /* For each partition, its value_sort_key as the kind `cast` and then `as`, which may be NULL. */
 const char *const *partition_values_keys(PartitionValues *self, guint key, ValueKind cast,
                                          ValueKind as);
+/* For each partition, its value_loose_sort_key, which may be NULL. */
+const char *const *partition_values_loose_keys(PartitionValues *self, guint key);
 /* The places of the partitions that have this sort key, or that have none. Each is NULL if empty.
  */
 const GArray *partition_values_find(PartitionValues *self, const char *const *keys,

@@ -98,6 +98,12 @@ gboolean selection_add(Selection *self, const Expression *expression, Match *bes
   return condition != NULL && add_matches(self, condition, best, error);
 }
 
+gboolean selection_add_filter(Selection *self, const Filter *filter, GError **error) {
+  g_autoptr(Condition) condition = condition_new_from_text(&self->partitions, filter, error);
+  Match best = MATCH_NO;
+  return condition != NULL && add_matches(self, condition, &best, error);
+}
+
 typedef struct {
   const char *const *keys;
   int direction;

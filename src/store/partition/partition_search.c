@@ -5,77 +5,11 @@
 #include "db/match.h"
 #include "hive/expression/selection.h"
 #include "hive/partition_name.h"
-#include "store/filter_sql.h"
 
-#define VALUE_COLUMN "PARTITION_KEY_VALS.PART_KEY_VAL"
-
-static gboolean type_is(const char *type, const char *choices) {
-  g_autofree char *pattern = g_strdup_printf("^(%s)\\b", choices);
-  return g_regex_match_simple(pattern, type, G_REGEX_CASELESS, 0);
-}
-
-/* Stored dates are padded, so they compare as text. */
-static gboolean pad_dates(const Filter *test, GError **error) {
-  for (guint index = 0; test->kind != FILTER_LIKE && index < test->values->len; index++) {
-    char **value = (char **)&test->values->pdata[index];
-    g_auto(GStrv) parts =
-        g_regex_split_simple("^(\\d{4})-(\\d\\d?)-(\\d\\d?)(?: 00:00:00[.0]*)?$", *value, 0, 0);
-    if (g_strv_length(parts) < 4)
-      return filter_fail(test, error, "%s is a date, and '%s' is not", test->key, *value);
-    hms_replace_text(value,
-                     g_strdup_printf("%s-%s%s-%s%s", parts[1], parts[2][1] == '\0' ? "0" : "",
-                                     parts[2], parts[3][1] == '\0' ? "0" : "", parts[3]));
-  }
-  return TRUE;
-}
-
-static gboolean add_typed_test(Sql *sql, const Filter *test, const char *type, GError **error) {
-  /* The default partition holds nulls, which no comparison matches, unless it is asked for by name.
-   */
-  static const char known_value[] =
-      "CASE WHEN EXACT(PART_KEY_VAL) <> '" DEFAULT_PARTITION "' THEN PART_KEY_VAL END";
-  gboolean is_equality = test->kind == FILTER_EQUAL || test->kind == FILTER_NOT_EQUAL ||
-                         test->kind == FILTER_IN || test->kind == FILTER_NOT_IN;
-  if (type_is(type, "string|varchar|char") ||
-      (is_equality && text_list_contains(test->values, DEFAULT_PARTITION))) {
-    /* Padding is no part of a char's value, and some engines store it. */
-    filter_add_text_test(sql, VALUE_COLUMN, type_is(type, "char") ? TEXT_UNPADDED : TEXT_EXACT,
-                         test);
-    return TRUE;
-  }
-  if (type_is(type, "tinyint|smallint|int|bigint")) {
-    g_autofree char *number = g_strdup_printf("TEXT_NUMBER(%s)", known_value);
-    return filter_add_integer_test(sql, number, test, error);
-  }
-  if (!type_is(type, "date|timestamp"))
-    return filter_fail(test, error,
-                       "Filtering is supported only on partition keys of string, integer, "
-                       "date and timestamp types, and %s is %s",
-                       test->key, type);
-  if (type_is(type, "date") && !pad_dates(test, error))
-    return FALSE;
-  sql_add_names(sql, "%s IS NOT NULL AND ", known_value);
-  filter_add_text_test(sql, VALUE_COLUMN, TEXT_EXACT, test);
-  return TRUE;
-}
-
-static gboolean add_test(Sql *sql, Db *db, const Filter *test, gconstpointer partition_keys,
-                         GError **error) {
-  const GPtrArray *keys = partition_keys;
-  for (guint index = 0; index < keys->len; index++) {
-    const HmsFieldSchema *key = keys->pdata[index];
-    if (!text_equal_caseless(key->name, test->key))
-      continue;
-    sql_add(sql,
-            "EXISTS (SELECT 1 FROM PARTITION_KEY_VALS WHERE PARTITION_KEY_VALS.PART_ID"
-            " = PARTITIONS.PART_ID AND INTEGER_IDX = ? AND ",
-            index);
-    gboolean added = add_typed_test(sql, test, key->type, error);
-    sql_add(sql, ")");
-    return added;
-  }
-  return filter_fail(test, error, "%s is not a partitioning key for the table", test->key);
-}
+/* A filter reads names this many at a time, and keeps only those that it selects. */
+enum { NAMES_AT_A_TIME = 50 * 1000 };
+/* SQLite refuses a very long pattern. */
+enum { LONGEST_NARROWING = 256 };
 
 /* The leading values give the start of the name, which an index can find. */
 static void narrow_to_values(Sql *sql, Db *db, const GPtrArray *keys, const GPtrArray *values) {
@@ -99,6 +33,11 @@ static gboolean has_values(const char *name, const GPtrArray *wanted) {
   return TRUE;
 }
 
+/* Sorting takes a second copy of the keys. */
+static gsize keys_weight(const DbRows *rows) {
+  return 2 * sizeof(PartitionKey) * db_rows_count(rows);
+}
+
 static DbRows *query_keys(Db *db, const Sql *sql, GError **error) {
   Meter *meter = meter_current();
   if (meter == NULL)
@@ -108,15 +47,27 @@ static DbRows *query_keys(Db *db, const Sql *sql, GError **error) {
   meter->rows_stay_plain = FALSE;
   if (rows == NULL)
     return NULL;
-  /* Sorting takes a second copy of the keys. */
-  meter_add(meter, 2 * sizeof(PartitionKey) * db_rows_count(rows));
+  meter_add(meter, keys_weight(rows));
   return meter_check(meter, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+/* The texts at an offset in each of a list's items. They are borrowed. */
+static GPtrArray *texts_at(const GPtrArray *items, size_t offset) {
+  GPtrArray *texts = g_ptr_array_new();
+  for (guint index = 0; index < items->len; index++)
+    g_ptr_array_add(texts, G_STRUCT_MEMBER(char *, items->pdata[index], offset));
+  return texts;
+}
+
+static Sql *select_keys(const Record *table) {
+  Sql *sql = sql_new(NULL);
+  sql_add(sql, "SELECT PART_ID, PART_NAME FROM PARTITIONS WHERE TBL_ID = ?", table->id);
+  return sql;
 }
 
 static gboolean gather(Db *db, const Record *table, const PartitionSearch *search, guint first_name,
                        FoundPartitions *found, GError **error) {
-  g_autoptr(Sql) sql = sql_new(NULL);
-  sql_add(sql, "SELECT PART_ID, PART_NAME FROM PARTITIONS WHERE TBL_ID = ?", table->id);
+  g_autoptr(Sql) sql = select_keys(table);
   if (search->names != NULL) {
     sql_add(sql, " AND ");
     sql_match_texts(sql, db, "PARTITIONS.PART_NAME", (char **)search->names->pdata + first_name,
@@ -124,11 +75,6 @@ static gboolean gather(Db *db, const Record *table, const PartitionSearch *searc
   }
   if (search->values != NULL)
     narrow_to_values(sql, db, table->table->partitionKeys, search->values);
-  if (search->filter != NULL) {
-    sql_add(sql, " AND ");
-    if (!filter_add_sql(sql, db, search->filter, add_test, table->table->partitionKeys, error))
-      return FALSE;
-  }
   DbRows *rows = query_keys(db, sql, error);
   if (rows == NULL)
     return FALSE;
@@ -139,6 +85,75 @@ static gboolean gather(Db *db, const Record *table, const PartitionSearch *searc
       g_array_append_vals(found->keys,
                           &(PartitionKey){db_integer(rows, 0), (char *)db_text(rows, 1)}, 1);
   return TRUE;
+}
+
+/* The one value that a filter allows a string key, or "". Other types have many spellings. */
+static const char *value_demanded(const Filter *filter, const HmsFieldSchema *key) {
+  const char *value = "";
+  for (guint index = 0;
+       filter->kind == FILTER_AND && index < filter->operands->len && *value == '\0'; index++)
+    value = value_demanded(filter->operands->pdata[index], key);
+  if (filter->kind == FILTER_EQUAL && text_equal_caseless(filter->key, key->name) &&
+      value_type_parse(text_or(key->type, "")).kind == VALUE_STRING)
+    return filter->values->pdata[0];
+  return value;
+}
+
+static DbRows *query_page(Db *db, const Record *table, const Filter *filter, gint64 after,
+                          GError **error) {
+  const GPtrArray *keys = table->table->partitionKeys;
+  g_autoptr(GPtrArray) values = g_ptr_array_new();
+  for (guint index = 0; index < keys->len; index++) {
+    const char *value = value_demanded(filter, keys->pdata[index]);
+    if (*value == '\0' || strlen(value) > LONGEST_NARROWING)
+      break;
+    g_ptr_array_add(values, (gpointer)value);
+  }
+  g_autoptr(Sql) sql = select_keys(table);
+  if (values->len > 0)
+    narrow_to_values(sql, db, keys, values);
+  sql_add(sql, " AND PART_ID > ? ORDER BY PART_ID LIMIT ?", after, (gint64)NAMES_AT_A_TIME);
+  return query_keys(db, sql, error);
+}
+
+/* Moves `last` to the last id among the rows. */
+static gboolean keep_filtered(FoundPartitions *self, const HmsTable *table, const Filter *filter,
+                              DbRows *rows, gint64 *last, GError **error) {
+  g_autoptr(GPtrArray) key_names = texts_at(table->partitionKeys, offsetof(HmsFieldSchema, name));
+  g_autoptr(GPtrArray) key_types = texts_at(table->partitionKeys, offsetof(HmsFieldSchema, type));
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  g_autoptr(GArray) ids = id_list_new();
+  while (db_next(rows)) {
+    *last = db_integer(rows, 0);
+    if (!db_is_null(rows, 1)) {
+      g_array_append_vals(ids, last, 1);
+      g_ptr_array_add(names, (gpointer)db_text(rows, 1));
+    }
+  }
+  g_autoptr(Selection) selection = selection_new(key_names, key_types, names);
+  if (!selection_add_filter(selection, filter, error))
+    return FALSE;
+  for (guint place = 0; place < names->len; place++)
+    if (selection_match(selection, place) == MATCH_YES) {
+      const PartitionKey key = {g_array_index(ids, gint64, place),
+                                g_string_chunk_insert(self->names, names->pdata[place])};
+      g_array_append_val(self->keys, key);
+      meter_add(meter_current(), strlen(key.name) + 2 * sizeof key);
+    }
+  return meter_check(meter_current(), error);
+}
+
+static gboolean gather_filtered(Db *db, const Record *table, const Filter *filter,
+                                FoundPartitions *found, GError **error) {
+  found->names = g_string_chunk_new(4096);
+  for (gint64 last = G_MININT64;;) {
+    g_autoptr(DbRows) rows = query_page(db, table, filter, last, error);
+    if (rows == NULL || !keep_filtered(found, table->table, filter, rows, &last, error))
+      return FALSE;
+    meter_remove(meter_current(), keys_weight(rows));
+    if (db_rows_count(rows) < NAMES_AT_A_TIME)
+      return TRUE;
+  }
 }
 
 static void key_clear(gpointer key) {
@@ -161,14 +176,6 @@ static void remove_repeats(GArray *sorted) {
 
 void expression_search_clear(ExpressionSearch *self) {
   g_clear_pointer(&self->unsure_name, g_free);
-}
-
-/* The texts at an offset in each of a list's items. They are borrowed. */
-static GPtrArray *texts_at(const GPtrArray *items, size_t offset) {
-  GPtrArray *texts = g_ptr_array_new();
-  for (guint index = 0; index < items->len; index++)
-    g_ptr_array_add(texts, G_STRUCT_MEMBER(char *, items->pdata[index], offset));
-  return texts;
 }
 
 static GArray *select_places(Selection *selection, const GPtrArray *names, ExpressionSearch *search,
@@ -212,14 +219,24 @@ static gboolean keep_selected(FoundPartitions *self, const HmsTable *table,
   return TRUE;
 }
 
+static gboolean gather_all(Db *db, const Record *table, const PartitionSearch *search,
+                           FoundPartitions *found, GError **error) {
+  const Filter *filter = search->filter;
+  if (filter != NULL && !(filter->kind == FILTER_AND && filter->operands->len == 0))
+    return gather_filtered(db, table, filter, found, error);
+  for (guint first = 0; first < (search->names != NULL ? search->names->len : 1);
+       first += SQL_LONGEST_LIST)
+    if (!gather(db, table, search, first, found, error))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean found_partitions_read(FoundPartitions *self, Db *db, const Record *table,
                                const PartitionSearch *search, GError **error) {
   self->keys = g_array_new(FALSE, FALSE, sizeof(PartitionKey));
   self->rows = g_ptr_array_new_with_free_func((GDestroyNotify)db_rows_free);
-  for (guint first = 0; first < (search->names != NULL ? search->names->len : 1);
-       first += SQL_LONGEST_LIST)
-    if (!gather(db, table, search, first, self, error))
-      return FALSE;
+  if (!gather_all(db, table, search, self, error))
+    return FALSE;
   g_array_sort(self->keys, compare_keys);
   if (search->names != NULL)
     remove_repeats(self->keys);
@@ -234,6 +251,7 @@ gboolean found_partitions_read(FoundPartitions *self, Db *db, const Record *tabl
 void found_partitions_clear(FoundPartitions *self) {
   g_clear_pointer(&self->keys, g_array_unref);
   g_clear_pointer(&self->rows, g_ptr_array_unref);
+  g_clear_pointer(&self->names, g_string_chunk_free);
 }
 
 GArray *partition_search(Db *db, const Record *table, const PartitionSearch *search,

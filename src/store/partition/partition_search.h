@@ -23,6 +23,7 @@ typedef struct {
   const GPtrArray *names;
   /* Values of the first keys, where "" matches any. */
   const GPtrArray *values;
+  /* It stands in place of both. */
   const Filter *filter;
   ExpressionSearch *by_expression;
   /* If set, partitions that are visited have this engine's column statistics inside. */
@@ -41,6 +42,8 @@ typedef struct {
   /* PartitionKeys, in the order of their names. */
   GArray *keys;
   GPtrArray *rows;
+  /* Or, of those that a filter selected, here. */
+  GStringChunk *names;
 } FoundPartitions;
 
 gboolean found_partitions_read(FoundPartitions *self, Db *db, const Record *table,

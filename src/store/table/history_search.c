@@ -42,6 +42,18 @@ DbRows *pointers_read_near(Db *db, const char *pointer, GError **error) {
                   folder, file);
 }
 
+gboolean tables_have_uuid(Db *db, const char *uuid, gint64 other_than, gboolean *found,
+                          GError **error) {
+  g_autoptr(DbRows) rows =
+      db_query(db, error,
+               "SELECT 1 FROM TBLS ORDERED_JOIN TABLE_PARAMS p BY_PRIMARY_KEY"
+               " ON p.TBL_ID = TBLS.TBL_ID AND p.PARAM_KEY = 'uuid'"
+               " WHERE TBLS.TBL_ID <> ? AND FOLDED(p.PARAM_VALUE) = FOLDED(?) LIMIT 1",
+               other_than, uuid);
+  *found = rows != NULL && db_next(rows);
+  return rows != NULL;
+}
+
 static void add_mentions(Sql *sql, const char *pattern) {
   sql_add(sql,
           "SELECT TBL_ID, KIND, OLD_POINTER, NEW_POINTER, DIGEST, CASE WHEN"

@@ -11,6 +11,10 @@ enum { NEAR_TABLE_ID, NEAR_POINTER, NEAR_PREVIOUS_POINTER };
  * last two names are this one's. It reads one row for each table of the catalog. */
 DbRows *pointers_read_near(Db *db, const char *pointer, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
+/* Whether a table has it in the parameter where Iceberg's Java client copies it. */
+gboolean tables_have_uuid(Db *db, const char *uuid, gint64 other_than, gboolean *found,
+                          GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
 enum {
   ENTRY_TABLE_ID,
   ENTRY_KIND,

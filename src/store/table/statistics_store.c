@@ -1,6 +1,7 @@
 #include "store/table/statistics_store.h"
 
 #include "base/text.h"
+#include "config/settings.h"
 #include "db/match.h"
 #include "hive/name.h"
 #include "store/record/parameters.h"
@@ -54,7 +55,13 @@ gboolean summary_kind_has_integer_bounds(SummaryKind kind) {
   return kind == SUMMARY_LONG || kind == SUMMARY_DATE || kind == SUMMARY_TIMESTAMP;
 }
 
+void summary_drop_sketches(Summary *self) {
+  g_clear_pointer(&self->bit_vector, g_byte_array_unref);
+  g_clear_pointer(&self->histogram, g_byte_array_unref);
+}
+
 void summary_free(Summary *self) {
+  summary_drop_sketches(self);
   g_free(self->column);
   g_free(self->type);
   g_free(self->low.decimal);
@@ -73,6 +80,15 @@ static Bound read_bound(const DbRows *row, guint first, SummaryKind kind) {
                  g_strdup(db_text(row, first + 2))};
 }
 
+/* For a bit vector that is absent, a stock server may store "HL". */
+static GByteArray *read_sketch(const DbRows *row, guint column) {
+  const DbValue *cell = db_cell(row, column);
+  if (cell->type < DB_TEXT || cell->length == 0 ||
+      (cell->length == 2 && text_equal(cell->text, "HL")))
+    return NULL;
+  return g_byte_array_append(g_byte_array_new(), (const guint8 *)cell->text, cell->length);
+}
+
 static Summary *read_summary(const DbRows *row) {
   Summary *self = g_new(Summary, 1);
   SummaryKind kind = summary_kind_of(db_text(row, 2));
@@ -88,7 +104,9 @@ static Summary *read_summary(const DbRows *row) {
                     .falses = db_integer(row, 12),
                     .longest = db_integer(row, 13),
                     .average_length = db_real(row, 14),
-                    .analyzed = db_integer(row, 15)};
+                    .analyzed = db_integer(row, 15),
+                    .bit_vector = read_sketch(row, 16),
+                    .histogram = read_sketch(row, 17)};
   return self;
 }
 
@@ -107,6 +125,13 @@ static void match_columns(Sql *sql, Db *db, const Level *level, GHashTable *colu
   sql_match_texts(sql, db, level->name_column, (char *const *)names, count);
 }
 
+static void add_sketch_column(Sql *sql, const char *table, const char *column, gboolean is_wanted) {
+  if (is_wanted)
+    sql_add_names(sql, ", {%s.%s}", table, column);
+  else
+    sql_add(sql, ", NULL");
+}
+
 /* Racing stock servers can leave two rows for one column. The newer one comes first. */
 static gboolean repeats_last(const GPtrArray *summaries, const Summary *next) {
   const Summary *last = summaries->len > 0 ? summaries->pdata[summaries->len - 1] : NULL;
@@ -122,8 +147,12 @@ GPtrArray *statistics_store_read(Db *db, gboolean of_partitions, const gint64 *i
       "SELECT %s, COLUMN_NAME, COLUMN_TYPE, LONG_LOW_VALUE, DOUBLE_LOW_VALUE,"
       " BIG_DECIMAL_LOW_VALUE, LONG_HIGH_VALUE, DOUBLE_HIGH_VALUE, BIG_DECIMAL_HIGH_VALUE,"
       " NUM_NULLS, NUM_DISTINCTS, NUM_TRUES, NUM_FALSES, MAX_COL_LEN, AVG_COL_LEN,"
-      " LAST_ANALYZED FROM %s WHERE %s IN ",
-      level->parameters.owner, level->sequence.table, level->parameters.owner);
+      " LAST_ANALYZED",
+      level->parameters.owner);
+  const char *table = level->sequence.table;
+  add_sketch_column(sql, table, "BIT_VECTOR", settings()->returns_bit_vectors != 0);
+  add_sketch_column(sql, table, "HISTOGRAM", settings()->returns_histograms != 0);
+  sql_add_names(sql, " FROM %s WHERE %s IN ", table, level->parameters.owner);
   sql_add_ids(sql, ids, count);
   match_columns(sql, db, level, columns);
   match_engine(sql, db, level, engine);

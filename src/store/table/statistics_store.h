@@ -38,10 +38,11 @@ typedef struct {
   Bound low, high;
   gint64 nulls, distinct, trues, falses, longest, analyzed;
   double average_length;
-  /* Borrowed. They are written for stock servers, and never read. */
+  /* Either may be NULL. They are read only if the settings have them returned. */
   GByteArray *bit_vector, *histogram;
 } Summary;
 
+void summary_drop_sketches(Summary *self);
 void summary_free(Summary *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 GPtrArray *summary_list_new(void);

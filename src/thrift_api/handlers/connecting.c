@@ -1,47 +1,14 @@
 /* What clients call when they connect, and fb303's status calls. */
 #include "thrift_api/api.h"
 
-#include "config/settings.h"
+#include "call/session_settings.h"
+#include "config/hive_keys.h"
+#include "txn/transactions.h"
 
 #include <config.h>
 
 /* Of a text that is kept for as long as the connection lasts. */
 enum { LONGEST_KEPT_TEXT = 4096 };
-
-/* Clients read these to choose what to send. Spark prunes partitions itself after an error only
- * if try.direct.sql is false. */
-static const char *default_configuration(const char *key) {
-  static const char *const known[][2] = {{"try.direct.sql", "true"},
-                                         {"try.direct.sql.ddl", "true"},
-                                         {"client.socket.timeout", "600"},
-                                         {"client.capability.check", "true"},
-                                         {"partition.name.whitelist.pattern", ""},
-                                         {"partition.order.expr", ""},
-                                         {"expression.proxy", ""}};
-  if (text_equal(key, "disallow.incompatible.col.type.changes"))
-    return settings()->check_column_types ? "true" : "false";
-  for (guint index = 0; index < G_N_ELEMENTS(known); index++)
-    if (text_equal(known[index][0], key))
-      return known[index][1];
-  return NULL;
-}
-
-/* The key without the prefix that Hive 2 or Hive 3 gives it, or NULL. */
-static const char *short_key(const char *key) {
-  if (key != NULL && g_str_has_prefix(key, "hive."))
-    key += strlen("hive.");
-  return key != NULL && g_str_has_prefix(key, "metastore.") ? key + strlen("metastore.") : NULL;
-}
-
-static const char *configuration_value(const Call *call, const char *key) {
-  return text_or(text_map_get(call->session->configuration, short_key(key)),
-                 default_configuration(short_key(key)));
-}
-
-static gboolean check_key(const char *key, GError **error) {
-  return default_configuration(short_key(key)) != NULL ||
-         fail(error, ERROR_META, "Invalid configuration key %s", text_or(key, "null"));
-}
 
 static gboolean check_length(const char *what, const char *text, GError **error) {
   return text == NULL || strlen(text) <= LONGEST_KEPT_TEXT ||
@@ -50,14 +17,13 @@ static gboolean check_length(const char *what, const char *text, GError **error)
 }
 
 API(get_meta_conf) {
-  return check_key(args->key, error) && reply_text(call, configuration_value(call, args->key));
+  g_autofree char *value = session_setting_get(call->session, args->key);
+  return session_setting_check_name(args->key, error) && reply_text(call, value);
 }
 
 API(set_meta_conf) {
-  if (!check_key(args->key, error) || !check_length("value", args->value, error))
-    return FALSE;
-  text_map_set(call->session->configuration, short_key(args->key), args->value);
-  return TRUE;
+  return check_length("value", args->value, error) &&
+         session_setting_set(call->session, args->key, args->value, error);
 }
 
 API(get_config_value) {
@@ -66,14 +32,10 @@ API(get_config_value) {
                        g_regex_match_simple("password", name, G_REGEX_CASELESS, 0)))
     return fail(error, ERROR_CONFIG_VAL_SECURITY,
                 "For security reasons, the config key %s cannot be accessed", name);
-  const char *value = configuration_value(call, name);
-  if (text_equal(short_key(name), "warehouse.dir"))
-    value = settings()->warehouse_root;
-  else if (text_equal(short_key(name), "warehouse.external.dir"))
-    value = settings()->warehouse_external_root;
-  else if (text_equal(name, "hive.exec.default.partition.name") ||
-           text_equal(short_key(name), "default.partition.name"))
-    value = "__HIVE_DEFAULT_PARTITION__";
+  /* Trino asks so that it can keep its transactions alive. */
+  if (text_equal(hive_key_of(name), "txn.timeout") && !txn_is_ours())
+    return fail(error, ERROR_FORWARD, "Transactions time out where they are kept");
+  g_autofree char *value = session_setting_get(call->session, name);
   return reply_text(call, text_or(value, args->default_value));
 }
 

@@ -6,12 +6,14 @@
 #include "hive/expression/decoding.h"
 #include "hive/partition_name.h"
 #include "thrift_api/partition_output.h"
+#include "thrift_api/projection.h"
 
 /* What a client wants of each partition. Hive 4 can ask for less, and others for privileges. */
 typedef struct {
   gboolean skip_columns;
   const char *include_keys;
   const char *exclude_keys;
+  const Projection *fields;
   const char *user;
   const GPtrArray *groups;
 } Shape;
@@ -33,29 +35,20 @@ static PartitionSearch at_most(gint64 limit, PartitionSearch search) {
   return search;
 }
 
-static gboolean key_is_like(const char *key, const char *like) {
-  g_autofree char *glob = g_strdelimit(g_strdelimit(g_strdup(like), "%", '*'), "_", '?');
-  return g_pattern_match_simple(glob, key);
-}
-
-static gboolean is_unwanted(gpointer key, gpointer value, gpointer data) {
-  const Shape *shape = data;
-  return (!text_is_empty(shape->include_keys) && !key_is_like(key, shape->include_keys)) ||
-         (!text_is_empty(shape->exclude_keys) && key_is_like(key, shape->exclude_keys));
-}
-
 static gboolean send_partition(HmsPartition *partition, gpointer data, GError **error) {
   Sending *sending = data;
   if (sending->shape.skip_columns && partition->sd != NULL) {
     g_autoptr(GPtrArray) none = hms_list_new();
     HMS_SET_LIST(partition->sd, cols, none);
   }
-  if (sending->shape.include_keys != NULL || sending->shape.exclude_keys != NULL)
-    g_hash_table_foreach_remove(partition->parameters, is_unwanted, &sending->shape);
+  projection_select_parameters(partition->parameters, sending->shape.include_keys,
+                               sending->shape.exclude_keys);
   if (sending->shape.user != NULL &&
       !privileges_attach_to_partition(sending->db, partition, sending->shape.user,
                                       sending->shape.groups, error))
     return FALSE;
+  if (sending->shape.fields != NULL)
+    projection_apply(sending->shape.fields, partition);
   reply_list_add(&sending->list, partition);
   return TRUE;
 }
@@ -67,6 +60,7 @@ static gboolean send_all(Call *call, const Name *table, PartitionSearch search, 
     return FALSE;
   shape.user = has_privileges ? shape.user : NULL;
   if (shape.user == NULL && search.statistics_engine == NULL && !shape.skip_columns &&
+      (shape.fields == NULL || projection_is_whole(shape.fields)) &&
       text_is_empty(shape.include_keys) && text_is_empty(shape.exclude_keys))
     return reply_partitions(call, table, &search, error);
   Sending sending = {call->db, shape, reply_list_begin(call, T_STRUCT)};
@@ -204,20 +198,23 @@ API(get_num_partitions_by_filter) {
          reply_i32(call, count);
 }
 
-static gboolean send_spec(Call *call, const Name *table, PartitionSearch search, GError **error) {
-  return reply_partition_spec(call, table, &search, error);
+static gboolean send_spec(Call *call, const Name *table, PartitionSearch search, Shape shape,
+                          GError **error) {
+  ReplyList specs = reply_begin_partition_spec(call, table);
+  return reply_wrapped(call, send_all(call, table, search, shape, error)) &&
+         reply_end_partition_spec(&specs, table);
 }
 
 API(get_partitions_pspec) {
   return send_spec(call, TABLE_IN(call, args), at_most(args->max_parts, (PartitionSearch){0}),
-                   error);
+                   (Shape){0}, error);
 }
 
 API(get_part_specs_by_filter) {
   g_autoptr(Filter) filter = filter_parse(args->filter, error);
-  return filter != NULL &&
-         send_spec(call, TABLE_IN(call, args),
-                   at_most(args->max_parts, (PartitionSearch){.filter = filter}), error);
+  return filter != NULL && send_spec(call, TABLE_IN(call, args),
+                                     at_most(args->max_parts, (PartitionSearch){.filter = filter}),
+                                     (Shape){0}, error);
 }
 
 /* The expression of a request, and the search that it makes. */
@@ -264,7 +261,8 @@ API(get_partitions_by_expr) {
 API(get_partitions_spec_by_expr) {
   g_auto(Asked) asked = {0};
   return asked_read(&asked, call, args->request, error) &&
-         reply_wrapped(call, send_spec(call, asked.table, asked.search, error) &&
+         reply_wrapped(call, send_spec(call, asked.table, asked.search,
+                                       (Shape){SHAPE_OF(args->request)}, error) &&
                                  send_doubt(call, &asked));
 }
 
@@ -281,7 +279,6 @@ static char *all_of(const GPtrArray *filters) {
   return g_string_free(text, FALSE);
 }
 
-/* The projection is only a way to ask for less, so whole partitions answer it too. */
 API(get_partitions_with_specs) {
   const HmsGetPartitionsRequest *request = args->request;
   const HmsGetPartitionsFilterSpec *by = request->filterSpec;
@@ -294,16 +291,20 @@ API(get_partitions_with_specs) {
       .values =
           filters && by->filterMode == HMS_PARTITION_FILTER_MODE_BY_VALUES ? by->filters : NULL,
       .filter = filter};
-  return filter != NULL &&
-         reply_wrapped(
-             call,
-             send_spec(call, call_name(call, request->catName, request->dbName, request->tblName),
-                       search, error));
+  const HmsGetProjectionsSpec *spec = request->projectionSpec;
+  g_autoptr(Projection) fields = filter != NULL ? projection_of_partitions(spec, error) : NULL;
+  const Shape shape = {.include_keys = spec != NULL ? spec->includeParamKeyPattern : NULL,
+                       .exclude_keys = spec != NULL ? spec->excludeParamKeyPattern : NULL,
+                       .fields = fields};
+  const Name *table = call_name(call, request->catName, request->dbName, request->tblName);
+  return fields != NULL && reply_wrapped(call, send_spec(call, table, search, shape, error));
 }
 
 /* Stock servers give no names, rather than an error, for a missing table. The empty list has been
  * begun by then. */
 static gboolean send_all_names(Call *call, const Name *table, gint64 limit, GError **error) {
+  if (text_equal(table->database, "") || text_equal(table->object, ""))
+    return fail(error, ERROR_META, "The name of the database or of the table is empty");
   return send_names(call, table, at_most(limit, (PartitionSearch){0}), error) ||
          error_forgive(error, ERROR_NO_SUCH_OBJECT);
 }

@@ -1,7 +1,9 @@
 #include "thrift_api/api.h"
 
+#include "catalog/databases.h"
 #include "catalog/statistics/statistics.h"
 #include "catalog/table/table_reads.h"
+#include "thrift_api/projection.h"
 
 API(get_table) {
   return reply_struct(
@@ -18,25 +20,32 @@ API(get_table_req) {
          reply_wrapped(call, reply_struct(call, g_steal_pointer(&table)));
 }
 
-static void send_table(const HmsTable *table, gpointer list) {
-  reply_list_add(list, table);
-}
+typedef struct {
+  ReplyList list;
+  const HmsGetProjectionsSpec *spec;
+  const Projection *fields;
+} Sending;
 
-static gboolean send_tables(Call *call, const Name *database, const GPtrArray *names,
-                            GError **error) {
-  ReplyList list = reply_list_begin(call, T_STRUCT);
-  return table_get_many(call->db, database, names, send_table, &list, error) &&
-         reply_list_end(&list);
+static void send_table(HmsTable *table, gpointer sending) {
+  Sending *self = sending;
+  if (self->spec != NULL) {
+    projection_select_parameters(table->parameters, self->spec->includeParamKeyPattern,
+                                 self->spec->excludeParamKeyPattern);
+    projection_apply(self->fields, table);
+  }
+  reply_list_add(&self->list, table);
 }
 
 API(get_table_objects_by_name) {
-  return send_tables(call, call_name(call, NULL, args->db_name, NULL), args->table_names, error);
+  Sending sending = {.list = reply_list_begin(call, T_STRUCT)};
+  return table_get_many(call->db, call_name(call, NULL, args->db_name, NULL), args->table_names,
+                        send_table, &sending, error) &&
+         reply_list_end(&sending.list);
 }
 
-static gboolean keep_matching(Call *call, const Name *database, HmsGetTablesRequest *request,
-                              GError **error) {
-  g_autoptr(GPtrArray) matching =
-      table_names(call->db, database, request->tablesPattern, NULL, error);
+static gboolean send_matching(Db *db, const Name *database, const HmsGetTablesRequest *request,
+                              Sending *sending, GError **error) {
+  g_autoptr(GPtrArray) matching = table_names(db, database, request->tablesPattern, NULL, error);
   if (matching == NULL)
     return FALSE;
   g_autoptr(GHashTable) named = text_map_new();
@@ -45,19 +54,43 @@ static gboolean keep_matching(Call *call, const Name *database, HmsGetTablesRequ
   for (guint index = matching->len; request->__isset_tblNames && index > 0; index--)
     if (!g_hash_table_contains(named, matching->pdata[index - 1]))
       g_ptr_array_remove_index_fast(matching, index - 1);
-  HMS_SET_LIST(request, tblNames, matching);
-  return TRUE;
+  return matching->len > 0 ? table_get_many(db, database, matching, send_table, sending, error)
+                           : tables_check_database(db, database, error);
+}
+
+/* Beside a pattern for tables, the database's name may be one too. */
+static gboolean send_by_patterns(Db *db, const Name *database, const HmsGetTablesRequest *request,
+                                 Sending *sending, GError **error) {
+  if (strchr(text_or(database->database, ""), '*') == NULL)
+    return send_matching(db, database, request, sending, error);
+  g_autoptr(GPtrArray) names = database_list(db, database->catalog, database->database, error);
+  for (guint index = 0; names != NULL && index < names->len; index++) {
+    g_autoptr(Name) each = name_new(database->catalog, names->pdata[index], NULL);
+    if (!send_matching(db, each, request, sending, error) &&
+        !error_forgive(error, ERROR_UNKNOWN_DB))
+      return FALSE;
+  }
+  return names != NULL;
+}
+
+static gboolean send_requested(Call *call, const HmsGetTablesRequest *request, GError **error) {
+  const Name *database = call_name(call, request->catName, request->dbName, NULL);
+  g_autoptr(Projection) fields = projection_of_tables(request->projectionSpec, error);
+  if (fields == NULL)
+    return FALSE;
+  Sending sending = {reply_list_begin(call, T_STRUCT), request->projectionSpec, fields};
+  return (request->tablesPattern != NULL
+              ? send_by_patterns(call->db, database, request, &sending, error)
+              : table_get_many(call->db, database, request->tblNames, send_table, &sending,
+                               error)) &&
+         reply_list_end(&sending.list);
 }
 
 API(get_table_objects_by_name_req) {
-  HmsGetTablesRequest *request = args->request;
-  const Name *database = call_name(call, request->catName, request->dbName, NULL);
-  if (request->tablesPattern != NULL && !keep_matching(call, database, request, error))
-    return FALSE;
-  if (!request->__isset_tblNames)
+  if (!args->request->__isset_tblNames && args->request->tablesPattern == NULL)
     return fail(error, ERROR_INVALID_OPERATION,
                 "The request has neither table names nor a pattern");
-  return reply_wrapped(call, send_tables(call, database, request->tblNames, error));
+  return reply_wrapped(call, send_requested(call, args->request, error));
 }
 
 typedef struct {
@@ -65,7 +98,7 @@ typedef struct {
   guint32 fields;
 } AccessReport;
 
-static void send_access(const HmsTable *table, gpointer report) {
+static void send_access(HmsTable *table, gpointer report) {
   AccessReport *self = report;
   g_autoptr(HmsExtendedTableInfo) info = table_describe_access(table, self->fields);
   reply_list_add(&self->list, info);

@@ -16,6 +16,8 @@ static gboolean is_missing(const Location *location) {
 static gboolean has_trash(const Location *location) {
   if (settings()->hdfs_trash != CHOICE_AUTO)
     return settings()->hdfs_trash == CHOICE_TRUE;
+  if (settings()->trash_interval > 0)
+    return TRUE;
   json_auto_t *defaults =
       hdfs_ask(&(HdfsRequest){"GET", location->authority, "/", "GETSERVERDEFAULTS", NULL},
                "FsServerDefaults", NULL);

@@ -30,6 +30,12 @@ STOCK_SETTINGS = {
     "metastore.stats.fetch.kll": "true",
     "fs.trash.interval": 30,
 }
+SETTINGS = {
+    "limits.partitions": 100,
+    "hive.return-bit-vectors": "true",
+    "hive.return-histograms": "true",
+    "warehouse.trash-interval": "30m",
+}
 CLIENT_SETTINGS = {
     # Small batches make the client page through its lists.
     "metastore.batch.retrieve.max": 2,
@@ -69,8 +75,9 @@ def start_stock(folder):
 
 def start_icelatch(folder):
     # The tests put their catalogs in the JVM's temporary folder.
-    settings = {"warehouse.other-roots": f"file:{folder}/tmp"}
-    return Icelatch(new_sqlite_store(folder).url, folder / "warehouse", settings)
+    settings = SETTINGS | {"warehouse.other-roots": f"file:{folder}/tmp"}
+    environment = os.environ | {"HOME": f"{folder}/home"}
+    return Icelatch(new_sqlite_store(folder).url, folder / "warehouse", settings, env=environment)
 
 
 def run_tests(server, classes, folder):

@@ -116,3 +116,45 @@ def test_events_of_some_types_and_refreshes_in_a_batch(writer, new_db):
     assert len(writer.fire_listener_event(request).eventIds) == 2
     events = events_after(writer, start, eventTypeList=["CREATE_TABLE", "RELOAD"])
     assert [event.eventType for event in events] == ["CREATE_TABLE", "RELOAD", "RELOAD"]
+
+
+def test_functions_make_events(writer, new_db):
+    db = new_db(writer)
+    start = latest(writer)
+    function = ttypes.Function("F", db.upper(), "org.example.F", "alice", 1, 0, 1, [], "hive")
+    writer.create_function(function)
+    stored = writer.get_function(db, "f")
+    refusal(ttypes.AlreadyExistsException, writer.create_function, function)
+    writer.alter_function(db, "f", changed(stored, functionName="g"))
+    writer.drop_function(db, "g")
+    writer.create_function(function)
+    writer.drop_database(db, True, True)
+
+    *events, last = events_after(writer, start)
+    assert [event.eventType for event in events] == ["CREATE_FUNCTION", "DROP_FUNCTION"] * 3
+    assert last.eventType == "DROP_DATABASE"
+    assert {(event.dbName, event.tableName) for event in events} == {(db, None)}
+    assert carried(events[0], "functionObjJson", ttypes.Function) == stored
+    assert [json.loads(event.message)["functionName"] for event in events[1::2]] == ["f", "g", "f"]
+
+
+def test_constraints_make_events(writer, new_db):
+    db = new_db(writer)
+    start = latest(writer)
+    flags = (True, False, True, "hive")
+    request = ttypes.CreateTableRequest(partitioned_table(db))
+    request.primaryKeys = [ttypes.SQLPrimaryKey(db, "t", "id", 1, None, *flags)]
+    writer.create_table_req(request)
+    foreign = ttypes.SQLForeignKey(db, "t", "id", db, "u", "id", 1, 1, 1, f"{db}_fk", None, *flags)
+    writer.create_table(partitioned_table(db, "u"))
+    writer.add_foreign_key(ttypes.AddForeignKeyRequest([foreign]))
+    writer.drop_constraint(ttypes.DropConstraintRequest(db, "u", f"{db}_fk"))
+
+    events = events_after(writer, start)
+    expected = "CREATE_TABLE ADD_PRIMARYKEY CREATE_TABLE ADD_FOREIGNKEY DROP_CONSTRAINT"
+    assert " ".join(event.eventType for event in events) == expected
+    assert [event.tableName for event in events] == ["t", "t", "u", "t", "u"]
+    (text,) = json.loads(events[1].message)["primaryKeyListJson"]
+    key = deserialize(ttypes.SQLPrimaryKey(), text.encode(), TJSONProtocolFactory())
+    assert [key] == writer.get_primary_keys(ttypes.PrimaryKeysRequest(db, "t")).primaryKeys
+    assert json.loads(events[4].message)["constraintName"] == f"{db}_fk"

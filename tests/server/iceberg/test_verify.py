@@ -8,6 +8,7 @@ import urllib.request
 from pathlib import Path
 
 import pytest
+import zstandard
 
 from metastore.ttypes import MetaException
 from support.client import (
@@ -57,6 +58,10 @@ def table(client, db, files):
 @pytest.fixture
 def missing(files):
     return f"{files.url}/metadata/missing.metadata.json"
+
+
+def zstd(content):
+    return zstandard.ZstdCompressor(write_checksum=True).compress(content)
 
 
 def count(node, name):
@@ -148,6 +153,9 @@ BAD_FILES = {
     "gzip-cut-off": (lambda good: gzip.compress(encoded(good))[:-1], "cut off"),
     "gzip-checksum": (lambda good: gzip.compress(encoded(good))[:-8] + bytes(8), "corrupt"),
     "gzip-of-a-part": (lambda good: gzip.compress(encoded(good)[:-1]), "cut off"),
+    "zstd-cut-off": (lambda good: zstd(encoded(good))[:-1], "cut off"),
+    "zstd-checksum": (lambda good: zstd(encoded(good))[:-4] + bytes(4), "corrupt"),
+    "zstd-of-a-part": (lambda good: zstd(encoded(good)[:-1]), "cut off"),
     "large-cut-off": (lambda good: encoded(good | {"x": ["a" * 99] * 30000})[:-2], "cut off"),
 }
 
@@ -165,6 +173,8 @@ def test_bad_file_is_refused(client, files, table, kind):
 GOOD_FILES = {
     "gzip": lambda good: gzip.compress(encoded(good)),
     "gzip-members": lambda good: b"".join(map(gzip.compress, [b"{", encoded(good)[1:]])),
+    "zstd": lambda good: zstd(encoded(good)),
+    "zstd-frames": lambda good: zstd(b"{") + zstd(b" " * MEGABYTE) + zstd(encoded(good)[1:]),
     "indented": lambda good: json.dumps(good, indent=2).encode() + b"\r\n",
     "reversed": lambda good: dict(reversed(good.items())),
     "null-snapshot": lambda good: good | {"current-snapshot-id": None},
@@ -205,8 +215,50 @@ def test_view(client, db, files):
     assert pointer_of(client.altered(commit_of(view, good))) == good
 
 
-def test_only_a_deliberate_change_may_change_the_uuid(node, client, db, files, table):
+@pytest.mark.parametrize("ending", [".zstd.metadata.json", ".metadata.json.zstd"])
+def test_the_commands_read_zstd(node, client, db, files, table, ending):
+    path = files.new_path("metadata", ending)
+    path.write_bytes(zstd(encoded(files.document())))
+    assert repoint(node, db, files.location(path)).returncode == 0
+    result = run_icelatch("table", "check", f"{db}.t", "--server", node.uri)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("neighbour", [None, "live", "dropped"])
+@pytest.mark.parametrize("folder", ["t", "elsewhere"])
+def test_a_replacement_brings_its_own_uuid(node, client, db, files, table, folder, neighbour):
+    new = IcebergFiles(node.warehouse / db / folder)
+    if neighbour:
+        other = new if neighbour == "dropped" else IcebergFiles(new.folder)
+        client.create_table(other.row(db, other.write_metadata(), "other"))
+    if neighbour == "dropped":
+        client.drop_table(db, "other", False)
+    request = commit_of(table, new.write_metadata())
+    replaced = client.altered(request)
+    assert pointer_of(replaced) == pointer_of(request)
+    assert client.altered(request) == replaced
+    history = run_icelatch("table", "history", f"{db}.t", "--server", node.uri, "--json")
+    assert pointer_of(request) in history.stdout
+    node.wait_for_log(f"{db}.t was replaced")
+    client.altered(commit_of(replaced, new.write_metadata()))
+
+
+@pytest.mark.parametrize("how", ["its-file", "its-next-file", "a-copy", "unreadable"])
+def test_another_tables_file_is_no_replacement(node, client, db, files, table, how):
+    other = IcebergFiles(node.warehouse / db / "other")
+    row = other.row(db, other.write_metadata(), "other")
+    client.create_table(changed(row, {"uuid": other.uuid} if how == "a-copy" else None))
+    writer = files if how == "a-copy" else other
+    foreign = pointer_of(row) if how == "its-file" else writer.write_metadata(other.document())
+    if how == "unreadable":
+        other.path(pointer_of(row)).unlink()
+    assert "another table" in refused(foreign, client.altered, commit_of(table, foreign))
+    assert client.reread(table) == table
+
+
+def test_only_a_deliberate_change_may_take_another_tables_uuid(node, client, db, files, table):
     other = IcebergFiles(files.folder)
+    client.create_table(other.row(db, other.write_metadata(), "other"))
     foreign = other.write_metadata(dict(reversed(other.document().items())), compressed=True)
     message = refused(foreign, client.altered, commit_of(table, foreign))
     for words in files.uuid, other.uuid, "icelatch table repoint":
@@ -281,7 +333,9 @@ def endless(document):
 
 def test_file_that_takes_too_long(node, client, connect, files, table):
     own = files.write_metadata(endless(files.document()))
-    foreign = files.write_metadata(endless(IcebergFiles(files.folder).document()))
+    third = IcebergFiles(files.folder)
+    client.create_table(third.row(table.dbName, third.write_metadata(), "third"))
+    foreign = files.write_metadata(endless(third.document()))
     other_table = client.created(files.row(table.dbName, pointer_of(table), "other"))
     before = count(node, "unverified")
     accepted = in_background(connect(node).altered, commit_of(other_table, own))

@@ -9,7 +9,7 @@ import pytest
 
 from metastore import ttypes
 from metastore.ttypes import LockState, LockType
-from support.client import PATIENCE, iceberg_table, in_background, lock_on
+from support.client import PATIENCE, changed, external_table, iceberg_table, in_background, lock_on
 from support.http_port import HTTP, metrics
 from support.process import wait_until
 from support.rows import MINUTE, ended_locks, silence, stock_lock
@@ -27,7 +27,7 @@ def held_lock(waiter, observer, request):
 @pytest.mark.parametrize("call", ["lock", "check_lock"])
 @pytest.mark.parametrize("unlocked_by", ["same-node", "other-node", "stock-server"])
 def test_it_comes_when_the_lock_is_free(
-    client, patient_node, connect, store, db_name, call, unlocked_by
+    client, patient_node, connect, store, db_name, iceberg, call, unlocked_by
 ):
     holder = client.acquire(lock_on(db_name))
     waiter = connect(patient_node)
@@ -55,7 +55,9 @@ def test_it_comes_when_the_holders_lease_runs_out(
     assert reply.result(PATIENCE).state == LockState.ACQUIRED
 
 
-def test_it_does_not_grant_a_waiter_that_was_unlocked(client, patient_node, connect, db_name):
+def test_it_does_not_grant_a_waiter_that_was_unlocked(
+    client, patient_node, connect, db_name, iceberg
+):
     holder = client.acquire(lock_on(db_name))
     reply = held_lock(connect(patient_node), client, lock_on(db_name))
     for lock_id in (client.lock_ids(db_name)[1], holder):
@@ -64,12 +66,29 @@ def test_it_does_not_grant_a_waiter_that_was_unlocked(client, patient_node, conn
     assert client.locks(db_name) == []
 
 
-def test_it_is_held_for_the_hold_and_no_longer(idle_store, start_node, connect, db_name):
+def test_it_is_held_for_the_hold_and_no_longer(idle_store, start_node, connect, new_db, db_name):
     client = connect(start_node(idle_store.url, {"lock.hold": "300ms"}))
+    client.create_table(iceberg_table(new_db(client)))
     client.acquire(lock_on(db_name))
     start = time.monotonic()
     assert client.poll(client.enqueue(lock_on(db_name))) == LockState.WAITING
     assert time.monotonic() - start > 0.55
+
+
+@pytest.mark.parametrize("kind", ["hudi", "mirror", "missing", "shared", "partition", "database"])
+def test_a_first_reply_is_held_only_for_a_commit_lock(patient_node, connect, db, iceberg, kind):
+    client = connect(patient_node)
+    hudi = {"spark.sql.sources.provider": "hudi"}
+    client.create_table(external_table(db, "hudi", parameters=hudi))
+    client.create_table(changed(iceberg_table(db, "mirror", 1), hudi))
+    request = {
+        "shared": lock_on(db, kind=LockType.SHARED_READ),
+        "partition": lock_on(db, partition="p=1"),
+        "database": lock_on(db, None),
+    }.get(kind, lock_on(db, kind))
+    client.acquire(lock_on(db, request.component[0].tablename))
+    client.release(client.enqueue(request))
+    assert len(client.lock_ids(db)) == 1
 
 
 def test_icebergs_java_client_is_held_only_briefly(patient_node, connect, db_name):
@@ -83,8 +102,10 @@ def test_it_occupies_no_database_connection(idle_store, start_node, connect, db_
     node = start_node(idle_store.url, {"lock.hold": "2m", "store.pool-size": 2})
     client = connect(node)
     holder = client.acquire(lock_on(db_name))
-    reading = lock_on(db_name, kind=LockType.SHARED_READ)
-    replies = [held_lock(connect(node), client, reading) for _ in range(24)]
+    waiters = [client.enqueue(lock_on(db_name, kind=LockType.SHARED_READ)) for _ in range(24)]
+    replies = [in_background(connect(node).check_lock, ttypes.CheckLockRequest(w)) for w in waiters]
+    time.sleep(0.1)
+    assert not any(reply.done() for reply in replies)
     assert client.get_database("default").name == "default"
     client.release(holder)
     assert {reply.result(PATIENCE).state for reply in replies} == {LockState.ACQUIRED}
@@ -109,8 +130,11 @@ def test_it_is_a_sign_of_life(idle_store, start_node, connect, new_db):
 
 
 @pytest.fixture
-def watched_node(mysql_store, proxy, start_node):
-    return start_node(mysql_store.url_through(proxy.port), HTTP | {"lock.hold": "2m"})
+def watched_node(mysql_store, proxy, start_node, connect, new_db):
+    node = start_node(mysql_store.url_through(proxy.port), HTTP | {"lock.hold": "2m"})
+    client = connect(node)
+    client.create_table(iceberg_table(new_db(client)))
+    return node
 
 
 def test_a_store_failure_while_it_is_held_is_answered_logged_and_counted(

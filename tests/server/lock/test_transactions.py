@@ -1,6 +1,7 @@
 """Hive's transactions, with their locks and write ids, on every layout."""
 
 import functools
+from concurrent import futures
 
 import pytest
 from thrift.Thrift import TApplicationException
@@ -145,8 +146,9 @@ def test_a_held_reply_comes_when_the_transaction_ends(start_node, connect, clien
     txn = begin(client)
     client.acquire(lock_on(db_name, txnid=txn))
     patient = connect(start_node(store.url, {"lock.hold": "2m"}))
-    reply = in_background(patient.lock, lock_on(db_name))
-    wait_until(lambda: len(client.lock_ids(db_name)) == 2, "the waiter")
+    waiter = ttypes.CheckLockRequest(patient.enqueue(lock_on(db_name)))
+    reply = in_background(patient.check_lock, waiter)
+    assert not futures.wait([reply], 0.05).done
     commit(client, txn)
     assert reply.result(PATIENCE).state == LockState.ACQUIRED
 
