@@ -7,7 +7,6 @@
  *   UNINDEXED(x)        the number x, kept from every index
  *   FLAG_NUMBER(x)      a FLAG column as 0 or 1
  *   TRUTH_NUMBER(x)     a condition as 0 or 1
- *   TEXT_NUMBER(x)      the whole number that the text x spells
  *   EXACT(x)            the text x, for =, <, IN and ORDER BY by its code points, with no index
  *   FOLDED(x)           the same, in lower case and without trailing spaces
  *   ANY_LANGUAGE(x)     the text x, for a LIKE that tells all characters apart

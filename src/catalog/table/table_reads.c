@@ -83,8 +83,8 @@ GPtrArray *table_names(Db *db, const Name *database, const char *pattern, const 
 
 GPtrArray *table_names_by_filter(Db *db, const Name *database, const char *filter, gint64 limit,
                                  GError **error) {
-  if (text_is_empty(database->database))
-    return fail_null(error, ERROR_UNKNOWN_DB, "DB name is null or empty");
+  if (text_is_empty(database->catalog) || text_is_empty(database->database))
+    return fail_null(error, ERROR_UNKNOWN_DB, "The name of the catalog or the database is empty");
   if (filter == NULL)
     return fail_null(error, ERROR_INVALID_OPERATION, "The filter is missing");
   g_autoptr(Filter) parsed = filter_parse(filter, error);

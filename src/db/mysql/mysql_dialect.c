@@ -7,7 +7,7 @@ static const DbWord statement_words[] = {
     {"UNINDEXED()", "$ + 0"},
     {"FLAG_NUMBER()", "$ + 0"},
     {"TRUTH_NUMBER()", "$"},
-    {"TEXT_NUMBER()", "CAST($ AS SIGNED)"},
+
     /* Even a _bin collation pads with spaces. Only bytes do not. */
     {"EXACT()", "CAST(CONVERT($ USING utf8mb4) AS BINARY)"},
     {"FOLDED()", "CAST(LOWER(RTRIM(CONVERT($ USING utf8mb4))) AS BINARY)"},

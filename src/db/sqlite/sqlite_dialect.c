@@ -6,7 +6,7 @@ static const DbWord statement_words[] = {{"ORDERED_JOIN", "CROSS JOIN"},
                                          {"UNINDEXED()", "$ + 0"},
                                          {"FLAG_NUMBER()", "$ + 0"},
                                          {"TRUTH_NUMBER()", "$"},
-                                         {"TEXT_NUMBER()", "CAST($ AS SIGNED)"},
+
                                          {"EXACT()", "$ COLLATE BINARY"},
                                          {"FOLDED()", "LOWER(RTRIM($))"},
                                          {"ANY_LANGUAGE()", "$"},

@@ -60,6 +60,7 @@ def test_a_table_of_100000_partitions(mariadb, layout, start_node, connect):
         )
     )
     mariadb.sql("SET GLOBAL userstat = 0")
+    assert client.get_num_partitions_by_filter("default", "t", 'site = "3"') == 10000
     assert 0 < max(read.get(name, 0) for name in ("SDS", "SERDES", "PARTITION_PARAMS")) < 100
 
     # The reply is counted, not decoded, to keep the test's own memory small.
