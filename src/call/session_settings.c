@@ -25,7 +25,9 @@ static const SessionSetting known[] = {
      "|.*\\.(PartitionExpressionForMetastore|(Msck|Default)PartitionExpressionProxy)",
      "icelatch reads only the expressions of Hive's own proxies"},
     /* No call is cut short for its time, and no client is turned away for its capabilities. */
-    {"client.socket.timeout", "600", "\\d+ *[a-z]*", "it must be a duration such as 600s"},
+    {"client.socket.timeout", "600",
+     "\\d+ *([dhmsl]|ms|us|ns|(day|hour|min|sec|msec|usec|nsec)[a-z]*)?",
+     "it must be a duration such as 600s"},
     {"client.capability.check", "true", SWITCH},
     {"partition.name.whitelist.pattern", "", "",
      "icelatch checks no pattern on partitions' values"},

@@ -51,6 +51,18 @@ static char *type_named(const Reader *self, const char *name, const char *space,
              : fail_null(error, ERROR_DAMAGED, "%.100s holds itself, and no Hive type can", full);
 }
 
+static gboolean has_sizes_of_hive(const json_t *schema) {
+  const char *logical = member(schema, "logicalType");
+  const int precision = number_member(schema, "precision");
+  const int scale = number_member(schema, "scale");
+  const int length = number_member(schema, "maxLength");
+  if (text_equal_caseless(logical, "decimal"))
+    return precision >= 1 && precision <= 38 && scale >= 0 && scale <= precision;
+  if (text_equal_caseless(logical, "char") || text_equal_caseless(logical, "varchar"))
+    return length >= 1 && length <= (text_equal_caseless(logical, "char") ? 255 : 65535);
+  return TRUE;
+}
+
 /* Hive knows only these logical types. NULL for any other. */
 static char *logical_type(const json_t *schema, const char *type) {
   const char *logical = member(schema, "logicalType");
@@ -145,8 +157,10 @@ static char *described_type(Reader *self, const json_t *schema, const char *spac
     return inner != NULL ? g_strdup_printf("%s%s>", is_map ? "map<string," : "array<", inner)
                          : NULL;
   }
-  char *logical = logical_type(schema, type);
-  return logical != NULL ? logical : type_named(self, type, space, error);
+  g_autofree char *logical = logical_type(schema, type);
+  if (logical != NULL && !has_sizes_of_hive(schema))
+    return fail_null(error, ERROR_DAMAGED, "Hive has no type %s", logical);
+  return logical != NULL ? g_steal_pointer(&logical) : type_named(self, type, space, error);
 }
 
 static char *type_of(Reader *self, const json_t *schema, const char *space, GError **error) {

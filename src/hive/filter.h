@@ -50,6 +50,8 @@ Filter *filter_test_new(FilterKind kind, const char *key, const char *value, glo
 
 /* A NULL or blank text is true of everything. */
 Filter *filter_parse(const char *text, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* For a filter that may choose what to drop: a value has only one reading. */
+Filter *filter_parse_exactly(const char *text, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 void filter_free(Filter *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, filter_free)
 

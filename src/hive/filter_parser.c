@@ -270,12 +270,42 @@ static Filter *parse(const char *text, gboolean has_escapes, GError **error) {
 }
 
 /* Spark escapes nothing, so its value may end in a backslash. */
-Filter *filter_parse(const char *text, GError **error) {
+Filter *filter_parse_exactly(const char *text, GError **error) {
   g_autoptr(GError) failure = NULL;
   Filter *filter = parse(text_or(text, ""), TRUE, &failure);
   if (error_is(failure, ERROR_META) && strchr(text, '\\') != NULL)
     filter = parse(text, FALSE, NULL);
   if (filter == NULL)
     g_propagate_error(error, g_steal_pointer(&failure));
+  return filter;
+}
+
+/* A quote or a backslash in a value may be escaped. */
+static void add_unescaped_values(Filter *test) {
+  for (guint index = 0, count = test->values->len; index < count; index++) {
+    const char *value = test->values->pdata[index];
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *at = value; *at != '\0'; at++) {
+      at += at[0] == '\\' && at[1] != '\0' && strchr("\\'\"", at[1]) != NULL;
+      g_string_append_c(plain, *at);
+    }
+    if (!text_equal(plain->str, value)) {
+      g_ptr_array_add(test->values, g_strdup(plain->str));
+      test->kind = FILTER_IN;
+    }
+  }
+}
+
+static void widen(Filter *filter) {
+  for (guint index = 0; filter->operands != NULL && index < filter->operands->len; index++)
+    widen(filter->operands->pdata[index]);
+  if (filter->kind == FILTER_EQUAL || filter->kind == FILTER_IN)
+    add_unescaped_values(filter);
+}
+
+Filter *filter_parse(const char *text, GError **error) {
+  Filter *filter = filter_parse_exactly(text, error);
+  if (filter != NULL)
+    widen(filter);
   return filter;
 }

@@ -102,10 +102,18 @@ static gboolean take_zstd(Unpacker *self, const guint8 *bytes, gsize size, GErro
   return TRUE;
 }
 
-static gboolean begin(Unpacker *self, guint8 first_byte) {
-  self->packing = first_byte == GZIP_FIRST_BYTE   ? PACKING_GZIP
-                  : first_byte == ZSTD_FIRST_BYTE ? PACKING_ZSTD
-                                                  : PACKING_NONE;
+/* Parallel compressors begin with a frame that holds no data. */
+static gboolean begins_zstd(const guint8 *bytes, gsize size) {
+  guint32 magic = 0;
+  memcpy(&magic, bytes, MIN(size, sizeof magic));
+  return *bytes == ZSTD_FIRST_BYTE ||
+         (GUINT32_FROM_LE(magic) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static gboolean begin(Unpacker *self, const guint8 *bytes, gsize size) {
+  self->packing = *bytes == GZIP_FIRST_BYTE  ? PACKING_GZIP
+                  : begins_zstd(bytes, size) ? PACKING_ZSTD
+                                             : PACKING_NONE;
   if (self->packing == PACKING_ZSTD)
     return (self->zstd = ZSTD_createDCtx()) != NULL;
   return self->packing != PACKING_GZIP || inflateInit2(&self->gzip, GZIP_WINDOW_BITS) == Z_OK;
@@ -115,7 +123,7 @@ gboolean unpacker_take(const guint8 *bytes, gsize size, gpointer unpacker, GErro
   Unpacker *self = unpacker;
   if (size == 0)
     return TRUE;
-  if (self->packing == PACKING_UNKNOWN && !begin(self, *bytes))
+  if (self->packing == PACKING_UNKNOWN && !begin(self, bytes, size))
     return fail_for_memory(error);
   if (self->packing == PACKING_NONE)
     return self->consume(bytes, size, self->data, error);

@@ -11,8 +11,28 @@ typedef struct {
   Sql *sql;
   Db *db;
   FilterTestFunc add_test;
-  gconstpointer data;
+  gpointer data;
 } Builder;
+
+static gboolean is_list_of_one_key(const Filter *filter, guint start, guint end) {
+  const Filter *first = filter->operands->pdata[start];
+  for (guint index = start; index < end; index++) {
+    const Filter *test = filter->operands->pdata[index];
+    if (test->kind != FILTER_EQUAL || !text_equal(test->key, first->key))
+      return FALSE;
+  }
+  return filter->kind == FILTER_OR;
+}
+
+static gboolean add_as_list(const Builder *builder, const Filter *filter, guint start, guint end,
+                            GError **error) {
+  const Filter *first = filter->operands->pdata[start];
+  g_autoptr(Filter) list = filter_test_new(FILTER_IN, first->key, NULL, first->position);
+  for (guint index = start; index < end; index++)
+    g_ptr_array_add(list->values,
+                    g_strdup(((Filter *)filter->operands->pdata[index])->values->pdata[0]));
+  return builder->add_test(builder->sql, builder->db, list, builder->data, error);
+}
 
 /* Long chains are nested in halves, because databases limit the depth of an expression. */
 static gboolean add_operands(const Builder *builder, const Filter *filter, guint start, guint end,
@@ -20,6 +40,8 @@ static gboolean add_operands(const Builder *builder, const Filter *filter, guint
   if (end - start == 1)
     return filter_add_sql(builder->sql, builder->db, filter->operands->pdata[start],
                           builder->add_test, builder->data, error);
+  if (is_list_of_one_key(filter, start, end))
+    return add_as_list(builder, filter, start, end, error);
   guint middle = (start + end) / 2;
   sql_add(builder->sql, "(");
   if (!add_operands(builder, filter, start, middle, error))
@@ -32,7 +54,7 @@ static gboolean add_operands(const Builder *builder, const Filter *filter, guint
 }
 
 gboolean filter_add_sql(Sql *sql, Db *db, const Filter *filter, FilterTestFunc add_test,
-                        gconstpointer data, GError **error) {
+                        gpointer data, GError **error) {
   if (filter->kind != FILTER_AND && filter->kind != FILTER_OR)
     return add_test(sql, db, filter, data, error);
   if (filter->operands->len > 0)

@@ -6,11 +6,11 @@
 #include "hive/pattern.h"
 
 /* Appends the condition for one test of a key. */
-typedef gboolean (*FilterTestFunc)(Sql *sql, Db *db, const Filter *test, gconstpointer data,
+typedef gboolean (*FilterTestFunc)(Sql *sql, Db *db, const Filter *test, gpointer data,
                                    GError **error);
 
 gboolean filter_add_sql(Sql *sql, Db *db, const Filter *filter, FilterTestFunc add_test,
-                        gconstpointer data, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+                        gpointer data, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 typedef enum { TEXT_EXACT, TEXT_CASELESS } TextComparison;
 

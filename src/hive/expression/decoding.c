@@ -32,7 +32,7 @@ static gboolean decode_text(Expression *self, const GByteArray *bytes, GError **
   if (text_is_blank(text))
     return expression_fail(error, "it is blank");
   self->is_from_hive_4 = TRUE;
-  self->filter = filter_parse(text, &failure);
+  self->filter = filter_parse_exactly(text, &failure);
   return self->filter != NULL || expression_fail(error, "%s", failure->message);
 }
 

@@ -47,12 +47,14 @@ static void add_operand(Condition *group, Condition *operand) {
   g_ptr_array_add(operands, operand);
 }
 
-/* A filter's own value may be loosely written too, but loses no fraction or time of day. */
-static char *constant_of(const char *text, ValueKind kind) {
+/* A filter's own value may be loosely written too, but loses no fraction. It loses its time of day
+ * only where it names a date, as a stored value does. */
+static char *constant_of(const char *text, ValueKind kind, FilterKind test) {
   if (kind == VALUE_INTEGER &&
       !g_ascii_string_to_signed(text, 10, G_MININT64, G_MAXINT64, NULL, NULL))
     return NULL;
-  return value_loose_sort_key(text, kind == VALUE_DATE ? VALUE_TIMESTAMP : kind);
+  return value_loose_sort_key(text,
+                              kind == VALUE_DATE && !is_membership(test) ? VALUE_TIMESTAMP : kind);
 }
 
 static Condition *bind_like(const char *const *stored, ValueKind kind, const Filter *test,
@@ -79,7 +81,7 @@ static Condition *bind_comparison(const Partitions *partitions, int key, ValueKi
   by_name->null_name = may_name ? NULL : DEFAULT_PARTITION;
   for (guint index = 0; index < test->values->len; index++) {
     const char *value = test->values->pdata[index];
-    char *constant = constant_of(value, kind);
+    char *constant = constant_of(value, kind, test->kind);
     if (constant == NULL && kind != VALUE_TIMESTAMP &&
         !(may_name && text_equal(value, DEFAULT_PARTITION))) {
       filter_fail(test, error, "%s is a %s, and '%s' is not", test->key, kind_names[kind], value);

@@ -56,8 +56,15 @@ static void compare_parameter(Sql *sql, Db *db, const Filter *test, const char *
   sql_add(sql, ")");
 }
 
-static gboolean add_table_test(Sql *sql, Db *db, const Filter *test, gconstpointer unused,
+static gboolean add_table_test(Sql *sql, Db *db, const Filter *test, gpointer subqueries,
                                GError **error) {
+  /* A database's time grows with the square of their number. */
+  enum { MOST_SUBQUERIES = 250 };
+  if (g_str_has_prefix(test->key, PARAMETER_PREFIX) && ++*(guint *)subqueries > MOST_SUBQUERIES)
+    return fail(
+        error, ERROR_LIMIT,
+        "A filter may have at most %d tests of parameters. A list of one parameter's values counts as one",
+        MOST_SUBQUERIES);
   if (g_str_has_prefix(test->key, PARAMETER_PREFIX))
     compare_parameter(sql, db, test, test->key + strlen(PARAMETER_PREFIX));
   else if (text_equal(test->key, FIELD_PREFIX "owner__"))
@@ -81,7 +88,7 @@ GPtrArray *table_list_by_filter(Db *db, const Name *database, const Filter *filt
                                 GError **error) {
   g_autoptr(Sql) sql = select_names(db, database);
   sql_add(sql, " AND ");
-  if (!filter_add_sql(sql, db, filter, add_table_test, NULL, error))
+  if (!filter_add_sql(sql, db, filter, add_table_test, &(guint){0}, error))
     return NULL;
   GPtrArray *names = pattern_select(NULL, db_take_texts(sql_query(sql, db, error)), error);
   if (names != NULL && limit >= 0 && limit < names->len)

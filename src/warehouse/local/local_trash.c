@@ -1,6 +1,7 @@
 #include "warehouse/local/local_trash.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "warehouse/local/local_paths.h"
@@ -29,8 +30,14 @@ static GPtrArray *trash_parents(void) {
   return parents;
 }
 
+/* A long name gives up its end, to stay within what a file system takes. */
 static char *with_time(const char *name) {
-  return g_strdup_printf("%s%" G_GINT64_FORMAT, name, g_get_real_time() / 1000);
+  enum { LONGEST = NAME_MAX - 13 };
+  const int length =
+      strlen(name) > LONGEST
+          ? (int)(text_or(g_utf8_find_prev_char(name, name + LONGEST + 1), name) - name)
+          : LONGEST;
+  return g_strdup_printf("%.*s%" G_GINT64_FORMAT, length, name, g_get_real_time() / 1000);
 }
 
 static int open_private(int parent, const char *name) {
@@ -138,10 +145,12 @@ static gboolean expire(const char *path, GError **error) {
   g_autofree char *oldest_kept = checkpoint_name(settings()->trash_interval);
   for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
     g_autofree char *checkpoint = location_child(path, entry->d_name);
-    if (is_checkpoint(entry->d_name) && strcmp(entry->d_name, oldest_kept) < 0 &&
-        !local_delete(&(Location){.path = checkpoint}, &(Deletion){.decided_at = g_get_real_time()},
+    if (!is_checkpoint(entry->d_name) || strcmp(entry->d_name, oldest_kept) >= 0)
+      continue;
+    if (!local_delete(&(Location){.path = checkpoint}, &(Deletion){.decided_at = g_get_real_time()},
                       error))
       return FALSE;
+    log_info("deleted %s, which is older than warehouse.trash-interval", checkpoint);
   }
   return set_current_aside(trash, path, error);
 }

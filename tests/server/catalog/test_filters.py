@@ -17,7 +17,7 @@ SEVEN = ["7", "007", "+7", " 7", "7.0"]
 NUMBERS = [*SEVEN, "-7", "10", "0", "seven", DEFAULT]
 TEN = ["2024-01-05 10:00:00", "2024-01-05 10:00:00.0", "2024-1-5 10:00", "2024-01-05T10:00:00Z"]
 TIMES = [*TEN, "2024-01-05", "2024-01-05 9:59:59.5", "2024-01-05 10:00:00.000000001", DEFAULT]
-USERS = ["dom\\user", "dom\\user2", "dom\\", "dom\\\\x", "domuser", "dom.x", "a!b", "a_b", "axb"]
+USERS = ["dom\\user", "dom\\user2", "dom\\", "dom\\\\x", "domuser", "dom.x", "a!b", "a_b", "a'b"]
 
 
 @pytest.fixture
@@ -44,6 +44,7 @@ CASES = {
         {
             'p = "2024-01-05"': FIFTH,
             "p = 2024-1-5": FIFTH,
+            'p = "2024-01-05 10:00:00"': FIFTH,
             'p in ("2024-01-05 00:00:00", "2024-01-04")': [*FIFTH, "2024-1-4"],
             'p > "2024-01-05"': ["2024-01-10", "2024-10-1"],
             'p <= "2024-01-05"': [*FIFTH, "2024-1-4"],
@@ -81,6 +82,9 @@ CASES = {
             r'p like "dom\\x"': ["dom\\\\x"],
             r'p like ".*\"': ["dom\\"],
             r'p = "dom\user"': ["dom\\user"],
+            r'p = "dom\\user"': ["dom\\user"],
+            r'p = "dom\\x"': ["dom\\\\x"],
+            r"p in ('a\'b', 'a_b')": ["a'b", "a_b"],
             r'p = "dom\" or p = "a!b"': ["dom\\", "a!b"],
             r'p like "a\_b"': ["a_b"],
             'p like "a!."': ["a!b"],
@@ -101,6 +105,14 @@ def test_a_backslash_in_a_filter_of_tables(client, db):
     client.create_table(hive_table(db, owner="dom\\user"))
     text = r'hive_filter_field_owner__ like "dom\us.*"'
     assert client.get_table_names_by_filter(db, text, -1) == ["t"]
+
+
+def test_many_tests_of_parameters(client, db):
+    client.create_table(hive_table(db, parameters={"k": "4999"}))
+    values = " or ".join(f'hive_filter_field_params__k = "{n}"' for n in range(5000))
+    assert client.get_table_names_by_filter(db, values, -1) == ["t"]
+    keys = " or ".join(f'hive_filter_field_params__k{n} = "1"' for n in range(251))
+    assert "at most 250" in refusal(TException, client.get_table_names_by_filter, db, keys, -1)
 
 
 SHAPES = {

@@ -174,6 +174,7 @@ GOOD_FILES = {
     "gzip": lambda good: gzip.compress(encoded(good)),
     "gzip-members": lambda good: b"".join(map(gzip.compress, [b"{", encoded(good)[1:]])),
     "zstd": lambda good: zstd(encoded(good)),
+    "zstd-skippable": lambda good: b"P*M\x18\x01\0\0\0x" + zstd(encoded(good)),
     "zstd-frames": lambda good: zstd(b"{") + zstd(b" " * MEGABYTE) + zstd(encoded(good)[1:]),
     "indented": lambda good: json.dumps(good, indent=2).encode() + b"\r\n",
     "reversed": lambda good: dict(reversed(good.items())),

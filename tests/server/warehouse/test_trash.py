@@ -68,11 +68,12 @@ def test_drops_and_truncates_go_there(start, home, new_db):
     assert (home / ".Trash").stat().st_mode & 0o777 == 0o700
 
 
-def test_nothing_in_it_is_replaced(start, home, new_db):
+@pytest.mark.parametrize("folder", ["t", "x" + "é" * 126])
+def test_nothing_in_it_is_replaced(start, home, new_db, tmp_path, folder):
     client = start()
     db = new_db(client)
     for text in "abc":
-        fill(client.created(hive_table(db)), text)
+        fill(client.created(hive_table(db, location=f"file:{tmp_path}/warehouse/{folder}")), text)
         client.drop_table(db, "t", True)
     assert contents(home) == ["a", "b", "c"]
 
