@@ -69,6 +69,13 @@ static gboolean inspect_grants(const Inspection *self, GError **error) {
   return !complete || say(self, FINDING_FINE, "this user has all that icelatch needs");
 }
 
+static gboolean inspect_indexes(const Inspection *self, GError **error) {
+  g_autoptr(DbRows) rows = db_pool_read_missing_indexes(db_pool(self->db), error);
+  while (rows != NULL && db_next(rows))
+    say(self, FINDING_NOTE, "%s is quicker after %s", db_text(rows, 1), db_text(rows, 0));
+  return rows != NULL;
+}
+
 static gboolean inspect_locks(const Inspection *self, GError **error) {
   g_autoptr(DbRows) rows = schema_stale_locks(self->db, settings()->lock_timeout, error);
   if (rows == NULL || db_rows_count(rows) == 0)
@@ -125,9 +132,10 @@ void inspect_store(DbPool *pool, FindingFunc report, gpointer data) {
   static const struct {
     const char *topic;
     gboolean (*inspect)(const Inspection *self, GError **error);
-  } steps[] = {{"layout", inspect_layout},         {"character sets", inspect_character_sets},
-               {"grants", inspect_grants},         {"locks", inspect_locks},
-               {"lock ids", inspect_lock_counter}, {"pointers", inspect_pointers}};
+  } steps[] = {{"layout", inspect_layout},    {"character sets", inspect_character_sets},
+               {"grants", inspect_grants},    {"indexes", inspect_indexes},
+               {"locks", inspect_locks},      {"lock ids", inspect_lock_counter},
+               {"pointers", inspect_pointers}};
   g_autoptr(Db) db = db_new(pool);
   for (guint index = 0; index < G_N_ELEMENTS(steps); index++) {
     const Inspection self = {db, report, data, steps[index].topic};

@@ -46,6 +46,7 @@ static const Declaration declarations[] = {
     SETTING("store.tls-certificate", store_tls_certificate, TEXT),
     SETTING("store.tls-key", store_tls_key, TEXT),
     SETTING("store.pool-size", pool_size, COUNT, "16"),
+    SETTING("store.pooled", store_pooled, CHOICE, "auto", "auto, true, false"),
     SETTING("store.timeout", store_timeout, DURATION, "30s"),
     SETTING("upstream.url", upstream_url, TEXT),
     SETTING("upstream.timeout", upstream_timeout, DURATION, "120s"),

@@ -72,6 +72,7 @@ typedef struct {
   char *store_tls_certificate;
   char *store_tls_key;
   gint64 pool_size;
+  gint64 store_pooled;
   gint64 store_timeout;
 
   char *upstream_url;

@@ -26,9 +26,11 @@ void db_connection_close(DbConnection *self) {
 }
 
 gpointer db_connection_prepare(DbConnection *self, const char *sql, GError **error) {
-  g_autofree char *native =
-      db_dialect_rewrite(sql, self->driver->dialect->statement_words, self->layout);
-  return self->driver->prepare(self, native, error);
+  const DbDialect *dialect = self->driver->dialect;
+  g_autofree char *native = db_dialect_rewrite(sql, dialect->statement_words, self->layout);
+  g_autofree char *spelled =
+      dialect->spell_names != NULL ? dialect->spell_names(native, self->layout) : NULL;
+  return self->driver->prepare(self, spelled != NULL ? spelled : native, error);
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "config/settings.h"
+#include "db/key_clash.h"
 #include "db/pool_private.h"
 #include "db/shares.h"
 
@@ -12,6 +13,7 @@ struct Db {
   gboolean in_transaction;
   gboolean has_written;
   gboolean urgent;
+  gboolean is_crowded;
   WriteQueue queue;
   /* Why queued writes were lost. Whoever made them was told that they would be done, so from then
    * on the transaction can only be rolled back. */
@@ -165,12 +167,34 @@ static gboolean begin(Db *self, DbTransactionKind kind, GError **error) {
     return FALSE;
   counter_increment(COUNTER_STATEMENTS);
   self->has_written = FALSE;
+  self->is_crowded = FALSE;
   self->in_transaction = self->connection->driver->begin(self->connection, kind, error);
   return self->in_transaction;
 }
 
 gboolean db_begin(Db *self, GError **error) {
   return begin(self, DB_WRITE, error);
+}
+
+gboolean db_is_crowded(Db *self) {
+  return self->is_crowded |= db_pool_is_crowded(self->pool);
+}
+
+/* A pooler says nothing while it has no backend. Once a statement is answered, one is ours. */
+static gboolean await_backend(Db *self, GError **error) {
+  enum { PATIENCE = 500 };
+  self->connection->patience = PATIENCE;
+  g_autoptr(DbRows) rows = db_query(self, error, "SELECT 1");
+  self->connection->patience = 0;
+  if (rows == NULL)
+    db_pool_note_crowding(self->pool);
+  return rows != NULL;
+}
+
+gboolean db_begin_beside(Db *self, GError **error) {
+  if (db_pool_is_crowded(self->pool))
+    return fail(error, ERROR_RETRY, "The database's pooler has no connection to spare");
+  return db_begin(self, error) && (!self->connection->has_pooler || await_backend(self, error));
 }
 
 gboolean db_begin_snapshot(Db *self, GError **error) {
@@ -219,7 +243,8 @@ static GError *send_writes(Db *self, const WriteQueue *writes) {
   g_autoptr(GError) failure = NULL;
   if (self->connection->driver->execute_all(self->connection, writes->statements, &failure))
     return NULL;
-  GError *clash = db_failed_on_duplicate(self) ? find_clash(self, writes) : NULL;
+  GError *clash =
+      db_failed_on_duplicate(self) && key_clash_is_possible(self) ? find_clash(self, writes) : NULL;
   return clash != NULL ? clash : g_steal_pointer(&failure);
 }
 
@@ -321,11 +346,12 @@ static GPtrArray *statements_of_hold(const Db *self, const DbHold *hold) {
 DbRows *db_hold(Db *self, const DbHold *hold, GError **error) {
   g_autoptr(GPtrArray) statements = statements_of_hold(self, hold);
   g_autoptr(DbRows) first = NULL;
-  for (guint index = 0; index < statements->len; index++) {
+  for (guint index = 0; index < statements->len;) {
     const Sql *sql = statements->pdata[index];
     g_autoptr(DbRows) rows = db_query_values(self, sql->text->str, sql_values(sql), error);
     if (rows == NULL)
       return NULL;
+    index += first == NULL || db_rows_count(rows) == 0;
     if (first == NULL)
       first = g_steal_pointer(&rows);
   }
@@ -351,9 +377,12 @@ gboolean db_is_forbidden(Db *self, const char *sql) {
   if (!take_connection(self, NULL))
     return FALSE;
   gpointer statement = db_connection_prepare(self->connection, sql, NULL);
+  const DbDriver *driver = self->connection->driver;
+  const gboolean is_allowed = statement != NULL && (driver->rehearse == NULL ||
+                                                    driver->rehearse(self->connection, statement));
   if (statement != NULL)
-    self->connection->driver->finalize(statement);
-  return statement == NULL && self->connection->last_failure == DB_FAILURE_FORBIDDEN;
+    driver->finalize(statement);
+  return !is_allowed && self->connection->last_failure == DB_FAILURE_FORBIDDEN;
 }
 
 gboolean db_take_integer(DbRows *rows, gint64 *value) {

@@ -66,6 +66,11 @@ const DbColumn *db_column(const Db *self, const char *name);
 const char *db_comparable(const Db *self, const char *column, const char *text);
 
 gboolean db_begin(Db *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* The same, for a thread that is in another transaction. A pooler may have lent all its backends to
+ * such threads: then this fails soon, with ERROR_RETRY, and db_is_crowded holds for a while. */
+gboolean db_begin_beside(Db *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* Whether this transaction must do without a second. Once true, it is so until the next begins. */
+gboolean db_is_crowded(Db *self);
 /* For reading with several statements from one state of the database. db_release ends it. */
 gboolean db_begin_snapshot(Db *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* Sends the queued writes. Call it before work that a rollback cannot undo. */

@@ -112,7 +112,7 @@ static gboolean fold_index(GString *created, const char *table, const char *defi
 }
 
 GPtrArray *db_dialect_definitions(const DbDialect *self, const GPtrArray *definitions) {
-  GPtrArray *statements = text_list_new();
+  g_autoptr(GPtrArray) statements = text_list_new();
   for (guint next = 0; next < definitions->len;) {
     g_autoptr(GString) statement = g_string_new(definitions->pdata[next++]);
     Token name;
@@ -124,5 +124,6 @@ GPtrArray *db_dialect_definitions(const DbDialect *self, const GPtrArray *defini
       g_string_append_printf(statement, " %s", self->table_options);
     g_ptr_array_add(statements, db_dialect_rewrite(statement->str, self->definition_words, NULL));
   }
-  return statements;
+  return self->adapt_definitions != NULL ? self->adapt_definitions(statements)
+                                         : g_steal_pointer(&statements);
 }

@@ -10,6 +10,9 @@
  *   EXACT(x)            the text x, for =, <, IN and ORDER BY by its code points, with no index
  *   FOLDED(x)           the same, in lower case and without trailing spaces
  *   ANY_LANGUAGE(x)     the text x, for a LIKE that tells all characters apart
+ *   ELSE_LIKE(x)        ends a CASE of bound values that always has a match: they have x's type
+ *   FROM_OBJECT(x)      the text of a column that may hold the id of a large object instead
+ *   INTO_OBJECT(x)      the id of a new large object with the text x, for a column that takes those
  *   {TABLE.COLUMN|ELSE} the column, or where the layout lacks it ELSE, or without that NULL
  *
  * In definitions:
@@ -24,7 +27,8 @@
  *
  * A bare = on text compares by the column's collation, which is the site's choice: see match.h.
  *
- * Words are upper case, and whatever is in quotes is left alone. */
+ * Words and names are upper case, aliases are lower case, and whatever is in quotes is left alone.
+ */
 #pragma once
 
 #include "db/layout.h"
@@ -42,8 +46,12 @@ typedef struct {
   const DbWord *statement_words;
   const DbWord *definition_words;
 
-  /* Adds the Sql statements that hold the rows. The first of them gives the result. With
-   * `says_no_wait`, they fail rather than wait. */
+  /* Each follows the rewriting of those words, and may be NULL. */
+  char *(*spell_names)(const char *sql, const DbLayout *layout);
+  GPtrArray *(*adapt_definitions)(const GPtrArray *statements);
+
+  /* Adds the Sql statements that hold the rows. The first of them gives the result, and each other
+   * is run until it gives no row. With `says_no_wait`, they fail rather than wait. */
   void (*hold)(const DbHold *hold, gboolean says_no_wait, GPtrArray *statements);
 
   /* Follows each CREATE TABLE, or NULL. */
@@ -55,7 +63,8 @@ typedef struct {
   /* Lets a table refer to one that is created after it, or NULL. */
   const char *before_definitions;
 
-  /* Gives each column's table, name, most characters, most bytes and character set. It is in the
+  /* Gives each column's table, name, most characters, most bytes and character set; whether it
+   * takes large objects; and the counter that numbers it, if that can fall behind. It is in the
    * database's own words. */
   const char *columns_query;
   /* Gives rows of one text, which differ once a table has been made, dropped or made again. It is
@@ -65,6 +74,14 @@ typedef struct {
    * of the unique keys of the table ?, key by key. NULL if keys compare exactly. Otherwise a
    * transaction must outlive a write that a key refuses. */
   const char *unique_keys_query;
+  /* Gives a row with the reason, if Hive's tables hold what cannot be served. It is in the
+   * database's own words, or NULL. */
+  const char *fault_query;
+  /* Gives a statement and its purpose for each index that is worth adding. It is in the database's
+   * own words, or NULL. */
+  const char *indexes_query;
+  /* Brings the counter ? up to the number ?. */
+  const char *numbering_statement;
 } DbDialect;
 
 /* `layout` may be NULL if the text names no column in braces. */

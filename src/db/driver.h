@@ -6,6 +6,9 @@
 
 #include "db/dialect.h"
 
+#define DB_SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
+#define DB_SLOW_OR_HELD "The database is slow, or somebody holds the rows (store.timeout): "
+
 struct Db;
 typedef struct DbDriver DbDriver;
 
@@ -28,9 +31,13 @@ typedef struct DbConnection {
   gboolean refused_to_wait;
   /* Set by the driver if an impatient statement would otherwise still wait a little. */
   gboolean holds_must_say_no_wait;
+  /* Set by the driver if a pooler lends it one of a few backends for each transaction. */
+  gboolean has_pooler;
   /* The rest is not the driver's to set. */
   /* Statements are not to wait for rows. Never so for a single writer. */
   gboolean is_impatient;
+  /* Behind a pooler: milliseconds to wait for an answer, or 0 for store.timeout. */
+  gint64 patience;
   const DbDriver *driver;
   const DbLayout *layout;
   GHashTable *statements;
@@ -44,6 +51,8 @@ typedef enum { DB_WRITE, DB_SNAPSHOT } DbTransactionKind;
 
 struct DbDriver {
   const char *scheme;
+  /* Or NULL. */
+  const char *other_scheme;
   const DbDialect *dialect;
   /* Only one connection can write at a time. */
   gboolean single_writer;
@@ -55,6 +64,9 @@ struct DbDriver {
 
   gpointer (*prepare)(DbConnection *connection, const char *sql, GError **error);
   void (*finalize)(gpointer statement);
+  /* Has the privileges of a statement with at most one value checked, and changes nothing. NULL if
+   * `prepare` does that. */
+  gboolean (*rehearse)(DbConnection *connection, gpointer statement);
   /* `rows` is NULL for a statement with no result. `matched` counts unchanged rows too. */
   gboolean (*execute)(DbConnection *connection, gpointer statement, DbValues values, DbRows **rows,
                       guint64 *matched, GError **error);
@@ -72,4 +84,5 @@ struct DbDriver {
 };
 
 extern const DbDriver db_mysql_driver;
+extern const DbDriver db_postgres_driver;
 extern const DbDriver db_sqlite_driver;

@@ -11,7 +11,9 @@ struct DbLayout {
 static void column_free(gpointer data) {
   DbColumn *column = data;
   g_free(column->name);
+  g_free(column->spelling);
   g_free(column->character_set);
+  g_free(column->counter);
   g_free(column);
 }
 
@@ -19,16 +21,19 @@ static void column_free(gpointer data) {
 static Repertoire repertoire_of(const char *character_set) {
   if (character_set == NULL)
     return HOLDS_NO_TEXT;
-  if (text_equal(character_set, "utf8mb4"))
+  if (text_equal(character_set, "utf8mb4") || text_equal(character_set, "UTF8"))
     return HOLDS_ALL;
   if (g_str_has_prefix(character_set, "utf8"))
     return HOLDS_BASIC_PLANE;
-  return text_equal(character_set, "latin1") ? HOLDS_LATIN1 : HOLDS_ASCII;
+  if (text_equal(character_set, "LATIN1"))
+    return HOLDS_ISO_8859_1;
+  return text_equal(character_set, "latin1") || text_equal(character_set, "WIN1252") ? HOLDS_LATIN1
+                                                                                     : HOLDS_ASCII;
 }
 
 DbLayout *db_layout_new(DbRows *columns) {
   DbLayout *self = g_new(DbLayout, 1);
-  self->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  self->tables = text_map_new();
   self->columns = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, column_free);
   while (db_next(columns)) {
     /* With lower_case_table_names, MySQL lists Hive's names in lower case. */
@@ -36,13 +41,17 @@ DbLayout *db_layout_new(DbRows *columns) {
     DbColumn *column = g_new(DbColumn, 1);
     *column = (DbColumn){
         .name = g_ascii_strup(name, -1),
+        .spelling = g_strdup(db_text(columns, 1)),
         .character_set = g_strdup(db_text(columns, 4)),
         .repertoire = repertoire_of(db_text(columns, 4)),
         .most_characters = db_is_null(columns, 2) ? G_MAXINT64 : db_integer(columns, 2),
         .most_bytes = db_is_null(columns, 3) ? G_MAXINT64 : db_integer(columns, 3),
+        .takes_objects = db_integer(columns, 5) != 0,
+        .counter = g_strdup(db_text(columns, 6)),
     };
     g_hash_table_replace(self->columns, column->name, column);
-    g_hash_table_add(self->tables, g_ascii_strup(db_text(columns, 0), -1));
+    g_hash_table_insert(self->tables, g_ascii_strup(db_text(columns, 0), -1),
+                        g_strdup(db_text(columns, 0)));
   }
   return self;
 }
@@ -56,7 +65,8 @@ void db_layout_free(DbLayout *self) {
 static gboolean differs_in(gpointer name, gpointer value, gpointer layout) {
   const DbColumn *column = value;
   const DbColumn *other = db_layout_column(layout, name);
-  return other == NULL || !text_equal(column->character_set, other->character_set) ||
+  return other == NULL || !text_equal(column->spelling, other->spelling) ||
+         !text_equal(column->character_set, other->character_set) ||
          column->most_characters != other->most_characters ||
          column->most_bytes != other->most_bytes;
 }
@@ -68,6 +78,10 @@ gboolean db_layout_equal(const DbLayout *self, const DbLayout *other) {
 
 gboolean db_layout_has_table(const DbLayout *self, const char *table) {
   return g_hash_table_contains(self->tables, table);
+}
+
+const char *db_layout_table_spelling(const DbLayout *self, const char *table) {
+  return g_hash_table_lookup(self->tables, table);
 }
 
 const DbColumn *db_layout_column(const DbLayout *self, const char *name) {
@@ -113,6 +127,8 @@ static gboolean has_character(const DbColumn *column, gunichar character) {
   switch (column->repertoire) {
   case HOLDS_ASCII:
     return character < 0x80;
+  case HOLDS_ISO_8859_1:
+    return character <= 0xff;
   case HOLDS_LATIN1:
     return is_in_latin1(character);
   case HOLDS_BASIC_PLANE:

@@ -5,15 +5,28 @@
 
 #include "db/rows.h"
 
-typedef enum { HOLDS_NO_TEXT, HOLDS_ASCII, HOLDS_LATIN1, HOLDS_BASIC_PLANE, HOLDS_ALL } Repertoire;
+typedef enum {
+  HOLDS_NO_TEXT,
+  HOLDS_ASCII,
+  HOLDS_ISO_8859_1,
+  HOLDS_LATIN1,
+  HOLDS_BASIC_PLANE,
+  HOLDS_ALL
+} Repertoire;
 
 typedef struct {
   /* TABLE.COLUMN */
   char *name;
+  /* The column alone, as the database spells it. */
+  char *spelling;
   char *character_set;
   Repertoire repertoire;
   gint64 most_characters;
   gint64 most_bytes;
+  /* A stock server expects the id of a large object here, and not the text. */
+  gboolean takes_objects;
+  /* The counter that numbers it, if a given value does not move that on. */
+  char *counter;
 } DbColumn;
 
 typedef struct DbLayout DbLayout;
@@ -26,6 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbLayout, db_layout_free)
 gboolean db_layout_equal(const DbLayout *self, const DbLayout *other);
 
 gboolean db_layout_has_table(const DbLayout *self, const char *table);
+/* As the database spells it, or NULL. */
+const char *db_layout_table_spelling(const DbLayout *self, const char *table);
 
 /* Takes TABLE.COLUMN. NULL if there is none. */
 const DbColumn *db_layout_column(const DbLayout *self, const char *name);

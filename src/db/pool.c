@@ -1,6 +1,7 @@
 #include "db/pool.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "db/pool_private.h"
@@ -23,6 +24,9 @@ struct DbPool {
   GQueue waiters;
   guint in_use;
   guint generation;
+  gboolean has_pooler;
+  /* Monotonic. */
+  gint64 crowded_until;
 };
 
 /* The database closes a connection that is silent for store.timeout. And firewalls forget idle ones
@@ -81,6 +85,7 @@ static DbConnection *open_connection(DbPool *self, guint generation, GError **er
     return NULL;
   }
   connection->generation = generation;
+  g_atomic_int_set(&self->has_pooler, connection->has_pooler);
   return connection;
 }
 
@@ -165,9 +170,11 @@ DbPoolState db_pool_state(DbPool *self) {
 }
 
 static const DbDriver *driver_for(const char *url) {
-  const DbDriver *const drivers[] = {&db_mysql_driver, &db_sqlite_driver};
-  for (guint index = 0; index < G_N_ELEMENTS(drivers); index++)
-    if (g_str_has_prefix(url, drivers[index]->scheme) && url[strlen(drivers[index]->scheme)] == ':')
+  const DbDriver *const drivers[] = {&db_mysql_driver, &db_postgres_driver, &db_sqlite_driver};
+  g_autofree char *scheme = strchr(url, ':') != NULL ? g_strndup(url, strcspn(url, ":")) : NULL;
+  for (guint index = 0; scheme != NULL && index < G_N_ELEMENTS(drivers); index++)
+    if (text_equal(scheme, drivers[index]->scheme) ||
+        text_equal(scheme, drivers[index]->other_scheme))
       return drivers[index];
   return NULL;
 }
@@ -190,6 +197,16 @@ char *db_pool_read_mark(DbPool *self, GError **error) {
   while (db_next(rows))
     g_string_append_printf(mark, "%s\n", text_or(db_text(rows, 0), ""));
   return g_string_free(mark, FALSE);
+}
+
+DbRows *db_pool_read_faults(DbPool *self, GError **error) {
+  const char *query = self->driver->dialect->fault_query;
+  return query != NULL ? query_at_once(self, query, error) : db_rows_new(1);
+}
+
+DbRows *db_pool_read_missing_indexes(DbPool *self, GError **error) {
+  const char *query = self->driver->dialect->indexes_query;
+  return query != NULL ? query_at_once(self, query, error) : db_rows_new(2);
 }
 
 DbLayout *db_pool_read_layout(DbPool *self, GError **error) {
@@ -220,7 +237,7 @@ DbPool *db_pool_open(const char *url, gboolean may_create, GError **error) {
   if (driver == NULL)
     return fail_null(error, ERROR_USAGE,
                      "the store (--store, store.url) must be sqlite:PATH or "
-                     "mysql://USER:PASSWORD@HOST:PORT/DATABASE");
+                     "mysql://USER:PASSWORD@HOST:PORT/DATABASE, or the same with postgresql://");
   g_autoptr(DbPool) self = g_new0(DbPool, 1);
   self->driver = driver;
   self->url = g_strdup(url);
@@ -266,4 +283,21 @@ gboolean db_pool_is_embedded(const DbPool *self) {
 
 const DbLayout *db_pool_layout(const DbPool *self) {
   return g_atomic_pointer_get(&self->layout);
+}
+
+gboolean db_pool_has_pooler(const DbPool *self) {
+  return g_atomic_int_get(&self->has_pooler);
+}
+
+gboolean db_pool_is_crowded(DbPool *self) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->pool_mutex);
+  return g_get_monotonic_time() < self->crowded_until;
+}
+
+void db_pool_note_crowding(DbPool *self) {
+  if (!db_pool_is_crowded(self))
+    log_warning("the database's pooler had no connection to spare, so for a minute creates take "
+                "turns. Give it more than store.pool-size for each node");
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->pool_mutex);
+  self->crowded_until = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
 }

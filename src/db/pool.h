@@ -17,6 +17,9 @@ const char *db_pool_description(const DbPool *self);
 
 gboolean db_pool_is_embedded(const DbPool *self);
 
+/* Whether it is reached through a pooler, whose backends may run out. */
+gboolean db_pool_has_pooler(const DbPool *self);
+
 const DbLayout *db_pool_layout(const DbPool *self);
 
 DbIdBlocks *db_pool_id_blocks(DbPool *self);
@@ -32,6 +35,11 @@ void db_pool_install_layout(DbPool *self, DbLayout *layout);
 /* A text that changes when a table is made, dropped or made again. It is far cheaper to read than
  * the layout. Neither waits for a place in the pool. */
 char *db_pool_read_mark(DbPool *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* The reasons, if any, why what is in Hive's tables cannot be served. */
+DbRows *db_pool_read_faults(DbPool *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* For each index that is worth adding: its statement, and what it speeds up. */
+DbRows *db_pool_read_missing_indexes(DbPool *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Has `report` called, on any thread, after a statement has missed a table or column. No other
  * thread may use the pool while this is set. */

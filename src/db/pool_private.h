@@ -14,3 +14,7 @@ DbConnection *db_pool_acquire(DbPool *self, gboolean urgent,
 void db_pool_release(DbPool *self, DbConnection *connection);
 /* Gives its place to another. It is closed when it is released. */
 void db_pool_set_aside(DbPool *self, DbConnection *connection);
+
+/* Whether a pooler has lately had no backend for a thread's second transaction. */
+gboolean db_pool_is_crowded(DbPool *self);
+void db_pool_note_crowding(DbPool *self);

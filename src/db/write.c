@@ -1,6 +1,7 @@
 #include "db/write.h"
 
 #include "db/key_clash.h"
+#include "db/pool_private.h"
 #include "db/sql.h"
 
 /* Within SQLite's limit on values, and the smallest max_allowed_packet in use. */
@@ -74,6 +75,11 @@ static guint end_of_statement(const DbBatch *self, guint start, guint most_rows)
   return row;
 }
 
+static void add_value(Sql *sql, const DbBatch *self, guint row, guint column) {
+  sql_add(sql, self->columns[column]->takes_objects ? "INTO_OBJECT(?)" : "?",
+          value_at(self, row, column));
+}
+
 static Sql *build_insert(const DbBatch *self, guint start, guint end) {
   Sql *sql = sql_new(NULL);
   sql_add_names(sql, "INSERT INTO %s ", self->table);
@@ -83,8 +89,10 @@ static Sql *build_insert(const DbBatch *self, guint start, guint end) {
   for (guint row = start; row < end; row++) {
     sql_add(sql, row == start ? ") VALUES (" : "), (");
     for (guint column = 0, used = 0; column < self->width; column++)
-      if (self->columns[column] != NULL)
-        sql_add(sql, used++ == 0 ? "?" : ", ?", value_at(self, row, column));
+      if (self->columns[column] != NULL) {
+        sql_add(sql, used++ == 0 ? "" : ", ");
+        add_value(sql, self, row, column);
+      }
   }
   sql_add(sql, ")");
   return sql;
@@ -92,13 +100,15 @@ static Sql *build_insert(const DbBatch *self, guint start, guint end) {
 
 static void add_new_values(Sql *sql, const DbBatch *self, guint column, guint start, guint end) {
   if (end - start == 1) {
-    sql_add(sql, "?", value_at(self, start, column));
+    add_value(sql, self, start, column);
     return;
   }
   sql_add_names(sql, "CASE %s", short_name(self, 0));
-  for (guint row = start; row < end; row++)
-    sql_add(sql, " WHEN ? THEN ?", value_at(self, row, 0), value_at(self, row, column));
-  sql_add(sql, " END");
+  for (guint row = start; row < end; row++) {
+    sql_add(sql, " WHEN ? THEN ", value_at(self, row, 0));
+    add_value(sql, self, row, column);
+  }
+  sql_add_names(sql, " ELSE_LIKE(\"%s\") END", short_name(self, column));
 }
 
 static Sql *build_update(const DbBatch *self, guint start, guint end) {
@@ -167,6 +177,17 @@ static gboolean write_again(gconstpointer batch, GError **error) {
   return write_rows(self, 0, self->values->len / self->width, AT_ONCE, error);
 }
 
+/* A stock server lets the database number these rows, and must not be given the same numbers. */
+static gboolean move_counter_on(const DbBatch *self, GError **error) {
+  const char *counter = self->columns[0] != NULL ? self->columns[0]->counter : NULL;
+  gint64 highest = 0;
+  for (guint row = 0; counter != NULL && row < self->values->len / self->width; row++)
+    highest = MAX(highest, value_at(self, row, 0).integer);
+  return highest == 0 || db_execute(self->db, error,
+                                    db_pool_driver(db_pool(self->db))->dialect->numbering_statement,
+                                    counter, highest);
+}
+
 static gboolean write_all(DbBatch *self, BuildFunc build, guint most_rows, GError **error) {
   self->build = build;
   if (!check_values(self, error))
@@ -179,6 +200,8 @@ static gboolean write_all(DbBatch *self, BuildFunc build, guint most_rows, GErro
       db_explain_last_write(self->db, (WriteRerun){write_again, copy_rows(self, start, end),
                                                    (GDestroyNotify)db_batch_free});
   }
+  if (build == build_insert && !move_counter_on(self, error))
+    return FALSE;
   g_array_set_size(self->values, 0);
   return TRUE;
 }

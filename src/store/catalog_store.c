@@ -111,9 +111,9 @@ HmsCatalog *catalog_store_get(Db *db, const char *name, GError **error) {
 }
 
 GPtrArray *catalog_store_names(Db *db, GError **error) {
-  return db_take_texts(db_query(db, error,
-                                db_has_table(db, "CTLGS") ? "SELECT NAME FROM CTLGS ORDER BY NAME"
-                                                          : "SELECT 'hive'"));
+  return db_take_texts(db_query(
+      db, error,
+      db_has_table(db, "CTLGS") ? "SELECT NAME FROM CTLGS ORDER BY EXACT(NAME)" : "SELECT 'hive'"));
 }
 
 gboolean catalog_store_insert(Db *db, const HmsCatalog *catalog, GError **error) {

@@ -62,7 +62,7 @@ static gboolean reserve(Db *db, const Reservation *reservation, guint count, gin
 static gboolean reserve_apart(gconstpointer data, guint count, gint64 *first, GError **error) {
   const Reservation *reservation = data;
   g_autoptr(Db) own = db_new_as_patient_as(reservation->db);
-  if (!db_begin(own, error))
+  if (!db_begin_beside(own, error))
     return FALSE;
   if (!reserve(own, reservation, count, first, error))
     return FALSE;
@@ -102,8 +102,9 @@ gboolean db_take_new_ids(Db *db, const DbSequence *sequence, guint count, gint64
   const gboolean is_embedded = db_pool_is_embedded(db_pool(db));
   const Reservation reservation = {
       db, sequence, is_embedded || db_id_blocks_were_forgotten(blocks, sequence->model)};
-  /* Where there is one writer at a time, a second transaction would wait for the caller's. */
-  if (is_embedded)
+  /* Where there is one writer at a time, a second transaction would wait for the caller's. So
+   * it would behind a pooler that has no backend left. */
+  if (is_embedded || db_is_crowded(db))
     return reserve(db, &reservation, count, first, error);
   const DbReserver reserver = {reserve_apart, &reservation, !db_is_impatient(db)};
   if (!db_id_blocks_take(blocks, sequence->model, count, &reserver, first, error)) {

@@ -14,7 +14,8 @@ from metastore import ttypes
 from support.client import Client, Metadata, iceberg_table, send_alter
 from support.icelatch import Icelatch
 from support.kdc import Kdc
-from support.proxy import MysqlProxy
+from support.postgres import NO_DISK_WAITS, Postgres
+from support.proxy import DatabaseProxy
 from support.secure_client import SecureClient, Ticket
 from support.stores import MariaDb, new_sqlite_store
 from support.upstream import MockUpstream
@@ -27,6 +28,9 @@ SETTINGS = {
     "history.max-age": "30d",
     "server.janitor-interval": "60m",
 }
+
+# The fixture for each kind of server.
+SERVERS = {"mysql": "mariadb", "postgres": "postgres"}
 
 database_numbers = itertools.count(1)
 folder_numbers = itertools.count(1)
@@ -45,13 +49,25 @@ def mariadb():
         yield server
 
 
-@pytest.fixture(scope="session", params=["sqlite", "mysql"])
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres(*NO_DISK_WAITS, "timezone=Asia/Kolkata") as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=SERVERS)
+def database(request):
+    """Each database server."""
+    return request.getfixturevalue(SERVERS[request.param])
+
+
+@pytest.fixture(scope="session", params=["sqlite", *SERVERS])
 def new_store(request, layout, tmp_path_factory):
-    """Makes stores of one kind. Every test that depends on it runs on both kinds."""
+    """Makes stores of one kind. Every test that depends on it runs on every kind."""
 
     def make(layout=layout):
-        if request.param == "mysql":
-            return request.getfixturevalue("mariadb").new_store(layout)
+        if request.param in SERVERS:
+            return request.getfixturevalue(SERVERS[request.param]).new_store(layout)
         return new_sqlite_store(tmp_path_factory.mktemp("store"), layout)
 
     return make
@@ -70,8 +86,18 @@ def idle_store(new_store):
 
 @pytest.fixture(scope="session")
 def mysql_store(mariadb, layout):
-    """Like idle_store, for what only a database server can do."""
     return mariadb.new_store(layout)
+
+
+@pytest.fixture(scope="session")
+def postgres_store(postgres, layout):
+    return postgres.new_store(layout)
+
+
+@pytest.fixture(scope="session")
+def server_store(request, database):
+    """Like idle_store, for what only a database server can do."""
+    return request.getfixturevalue(f"{database.kind}_store")
 
 
 @pytest.fixture(scope="session")
@@ -156,8 +182,8 @@ def stock(cleanup):
 
 
 @pytest.fixture
-def proxy(cleanup, mariadb):
-    return cleanup.enter_context(MysqlProxy(mariadb.port))
+def proxy(cleanup, database):
+    return cleanup.enter_context(DatabaseProxy(database))
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""Real servers for the tests and the benchmark to drive: icelatch, MariaDB and SQLite."""
+"""Real servers for the tests and the benchmark to drive: icelatch and its databases."""

@@ -43,7 +43,7 @@ def multiply_partitions(store, table_id, times):
     with Transaction(store) as transaction:
         for table, (key, ids) in owners.items():
             cursor = transaction.connection.cursor()
-            cursor.execute(f"SELECT * FROM {table} LIMIT 0")
+            cursor.execute(f'SELECT * FROM "{table}" LIMIT 0')
             values = ", ".join(changes.get(each[0], f'"{each[0]}"') for each in cursor.description)
             transaction.sql(
                 f"INSERT INTO {table} SELECT {values} FROM ({numbers}) numbers CROSS JOIN {table}"

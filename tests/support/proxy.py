@@ -1,4 +1,4 @@
-"""A loopback proxy between a node and MySQL that records statements, and cuts or delays them."""
+"""A loopback proxy before a database that records a node's statements, and cuts or delays them."""
 
 import contextlib
 import re
@@ -60,29 +60,9 @@ class Link:
             with contextlib.suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
 
-    def pump_commands(self):
-        with self.node.makefile("rb") as stream:
-            while len(header := stream.read(4)) == 4:
-                payload = stream.read(int.from_bytes(header[:3], "little"))
-                starts_command = header[3] == 0 and payload
-                if starts_command and self.refusal and payload[0] not in UNANSWERED:
-                    self.node.sendall(self.refusal)
-                    continue
-                if starts_command and not self.admit(payload[0], payload[1:]):
-                    return
-                self.database.sendall(header + payload)
-
-    def admit(self, command, body):
-        """Record a command, and say whether it may go on to the database."""
-        self.proxy.round_trips += command not in UNANSWERED
-        if command == PREPARE:
-            self.preparing = body.decode(errors="replace")
-        if command not in (QUERY, EXECUTE):
-            return True
-        text = self.prepared[body[:4]] if command == EXECUTE else body.decode(errors="replace")
-        statements = [part.strip() for part in text.split(";") if part.strip()]
+    def admit(self, statements):
+        """Record them, and say whether they may go on to the database."""
         self.proxy.statements += statements
-
         trap = self.proxy.trap
         if not trap or not any(trap.springs(self, statement) for statement in statements):
             return True
@@ -99,11 +79,73 @@ class Link:
             self.node.sendall(chunk)
 
 
-class MysqlProxy:
+class MysqlLink(Link):
+    def pump_commands(self):
+        with self.node.makefile("rb") as stream:
+            while len(header := stream.read(4)) == 4:
+                payload = stream.read(int.from_bytes(header[:3], "little"))
+                starts_command = header[3] == 0 and payload
+                if starts_command and self.refusal and payload[0] not in UNANSWERED:
+                    self.node.sendall(self.refusal)
+                    continue
+                if starts_command and not self.admit(self.statements_in(payload[0], payload[1:])):
+                    return
+                self.database.sendall(header + payload)
+
+    def statements_in(self, command, body):
+        self.proxy.round_trips += command not in UNANSWERED
+        if command == PREPARE:
+            self.preparing = body.decode(errors="replace")
+        if command not in (QUERY, EXECUTE):
+            return []
+        text = self.prepared[body[:4]] if command == EXECUTE else body.decode(errors="replace")
+        return [part.strip() for part in text.split(";") if part.strip()]
+
+    def refuse(self, code, state, message):
+        payload = b"\xff" + code.to_bytes(2, "little") + f"#{state}{message}".encode()
+        self.refusal = len(payload).to_bytes(3, "little") + b"\x01" + payload
+
+
+class PostgresLink(Link):
+    """Statements are recorded without the quotes around their names."""
+
+    def pump_commands(self):
+        with self.node.makefile("rb") as stream:
+            self.pass_greeting(stream)
+            while len(header := stream.read(5)) == 5:
+                kind, body = header[:1], stream.read(int.from_bytes(header[1:], "big") - 4)
+                if self.refusal and kind != b"X":
+                    self.node.sendall(self.refusal if kind == b"S" else b"")
+                elif self.admit(self.statements_in(kind, body)):
+                    self.database.sendall(header + body)
+                else:
+                    return
+
+    def pass_greeting(self, stream):
+        """These messages have no type. One of eight bytes asks for TLS, and another follows."""
+        size = 8
+        while size == 8 and len(header := stream.read(4)) == 4:
+            size = int.from_bytes(header, "big")
+            self.database.sendall(header + stream.read(size - 4))
+
+    def statements_in(self, kind, body):
+        first, second, *_ = *body.split(b"\0", 2), b""
+        self.proxy.round_trips += kind in b"SQ"
+        if kind == b"P":
+            self.prepared[first] = second.decode().replace('"', "")
+        return [self.prepared[second]] if kind == b"B" else [first.decode()] if kind == b"Q" else []
+
+    def refuse(self, _code, state, message):
+        fields = f"SERROR\0C{state}\0M{message}\0\0".encode()
+        self.refusal = b"E" + (len(fields) + 4).to_bytes(4, "big") + fields + b"Z\0\0\0\x05I"
+
+
+class DatabaseProxy:
     """Reads the protocol, so the database must not offer TLS."""
 
-    def __init__(self, database_port):
-        self.database_port = database_port
+    def __init__(self, database):
+        self.database_port = database.port
+        self.new_link = {"mysql": MysqlLink, "postgres": PostgresLink}[database.kind]
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port = self.listener.getsockname()[1]
         self.links = []
@@ -114,7 +156,7 @@ class MysqlProxy:
     def accept(self):
         with contextlib.suppress(OSError):
             while True:
-                self.links.append(Link(self, self.listener.accept()[0]))
+                self.links.append(self.new_link(self, self.listener.accept()[0]))
 
     def forget(self):
         self.statements = []
@@ -126,9 +168,8 @@ class MysqlProxy:
 
     def refuse_on_open_links(self, code, state, message):
         """Answer every command on the connections that are open with an error. New ones work."""
-        payload = b"\xff" + code.to_bytes(2, "little") + f"#{state}{message}".encode()
         for link in self.links:
-            link.refusal = len(payload).to_bytes(3, "little") + b"\x01" + payload
+            link.refuse(code, state, message)
 
     def cut_all(self):
         for link in self.links:

@@ -4,6 +4,7 @@ import itertools
 import sqlite3
 import time
 
+from support import postgres
 from support.process import wait_until
 
 MINUTE = 60_000
@@ -108,17 +109,16 @@ def wait_for_janitor(store):
 
 
 def await_row_waits(store, least):
-    """Return once so many transactions wait for rows in MySQL."""
-    waiting = "SELECT 1 FROM information_schema.INNODB_TRX WHERE trx_state = 'LOCK WAIT'"
-    # InnoDB refreshes that view only once nobody has read it for 100 ms.
-    wait_until(lambda: len(store.sql(waiting)) >= least, "a wait for a row", interval=0.15)
+    """Return once so many transactions wait for rows in a database server."""
+    wait_until(lambda: store.server.row_waits() >= least, "a wait for a row", interval=0.15)
 
 
 class Transaction:
     """An SQL transaction that keeps its row locks until the `with` block ends."""
 
     def __init__(self, store):
-        if store.kind == "mysql":
+        self.store = store
+        if store.kind != "sqlite":
             self.connection = store.server.connect(store.name)
             self.sql("BEGIN")
         else:
@@ -126,6 +126,8 @@ class Transaction:
             self.sql("BEGIN IMMEDIATE")
 
     def sql(self, statement):
+        if self.store.kind == "postgres":
+            return postgres.run(self.connection, statement)
         cursor = self.connection.cursor()
         cursor.execute(statement)
         return list(cursor.fetchall())

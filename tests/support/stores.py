@@ -1,4 +1,7 @@
-"""The two stores, behind one interface: a URL for icelatch, and SQL for looking behind it."""
+"""The stores, behind one interface: a URL for icelatch, and SQL for looking behind it.
+
+PostgreSQL's are in postgres.py.
+"""
 
 import contextlib
 import getpass
@@ -28,6 +31,10 @@ def find_program(name):
 
 class MariaDb:
     """A private server on loopback. ICELATCH_TEST_MYSQLD names MySQL's mysqld to use instead."""
+
+    kind = scheme = "mysql"
+    DENIED = "Access denied"
+    HELD = "Lock wait timeout"
 
     def __init__(self, *options):
         self.mysqld = os.environ.get("ICELATCH_TEST_MYSQLD")
@@ -86,12 +93,34 @@ class MariaDb:
         self.sql(f"CREATE DATABASE {name}")
         return initialised(MysqlStore(self, name), layout)
 
+    def add_user(self, name, password):
+        self.sql(f"CREATE USER '{name}'@'127.0.0.1' IDENTIFIED BY ?", password)
+
+    def connected_users(self):
+        return {name for (name,) in self.sql("SELECT USER FROM information_schema.PROCESSLIST")}
+
+    def open_transactions(self):
+        """InnoDB refreshes that view only once nobody has read it for 100 ms."""
+        return len(self.sql("SELECT 1 FROM information_schema.INNODB_TRX"))
+
+    def row_waits(self):
+        """The same holds here."""
+        waiting = "SELECT 1 FROM information_schema.INNODB_TRX WHERE trx_state = 'LOCK WAIT'"
+        return len(self.sql(waiting))
+
+    def table_waits(self):
+        waiting = "SELECT 1 FROM information_schema.PROCESSLIST WHERE STATE LIKE '%metadata lock'"
+        return len(self.sql(waiting))
+
     def settle(self):
         """Write out what a bulk load left dirty, so that it does not slow a measurement."""
         self.sql("SET GLOBAL innodb_max_dirty_pages_pct = 0")
         dirty = "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_pages_dirty'"
         wait_until(lambda: int(self.sql(dirty)[0][1]) < 50, "a quiet database", 300, 0.2)
         self.sql("SET GLOBAL innodb_max_dirty_pages_pct = DEFAULT")
+
+    def stop(self):
+        end_process(self.process)
 
     def kill(self):
         self.process.kill()
@@ -105,19 +134,38 @@ class MariaDb:
         shutil.rmtree(self.folder)
 
 
-class MysqlStore:
-    kind = "mysql"
-
+class ServerStore:
     def __init__(self, server, name):
         self.server = server
+        self.kind = server.kind
         self.name = name
         self.url = self.url_through(server.port)
 
-    def url_through(self, port):
-        return f"mysql://{USER}:{PASSWORD}@127.0.0.1:{port}/{self.name}"
+    def url_through(self, port, account=f"{USER}:{PASSWORD}@"):
+        return f"{self.server.scheme}://{account}127.0.0.1:{port}/{self.name}"
+
+    def url_as(self, user, password):
+        return self.url_through(self.server.port, f"{user}:{password}@")
+
+    def new_user(self, name, privileges, password="secret"):
+        """Returns the store's URL for that user."""
+        self.server.add_user(name, password)
+        self.grant(name, privileges)
+        return self.url_as(name, password)
 
     def sql(self, statement, *values):
         return self.server.sql(statement, *values, database=self.name)
+
+
+class MysqlStore(ServerStore):
+    def jdbc_url(self):
+        return f"jdbc:mysql://127.0.0.1:{self.server.port}/{self.name}"
+
+    def grant(self, user, privileges):
+        self.sql(f"GRANT {privileges} ON {self.name}.* TO '{user}'@'127.0.0.1'")
+
+    def table_lock(self, tables):
+        return f"LOCK TABLES {' WRITE, '.join(tables)} WRITE"
 
 
 class SqliteStore:

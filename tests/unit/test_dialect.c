@@ -5,8 +5,8 @@
 static DbLayout *layout;
 
 static DbLayout *layout_with(const char *table, const char *column) {
-  g_autoptr(DbRows) rows = db_rows_new(5);
-  const DbValues row = DB_VALUES(table, column, db_null(), db_null(), db_null());
+  g_autoptr(DbRows) rows = db_rows_new(7);
+  const DbValues row = DB_VALUES(table, column, db_null(), db_null(), db_null(), 0, db_null());
   for (guint index = 0; index < row.count; index++)
     db_rows_add_cell(rows, row.items[index]);
   return db_layout_new(rows);

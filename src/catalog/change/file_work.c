@@ -153,8 +153,8 @@ static gboolean is_done_ahead(const FileWork *self) {
   return is_same;
 }
 
-/* A transaction in SQLite holds the whole database. So it is given up for the work, and the call
- * runs again, to find that work done. */
+/* A transaction in SQLite holds the whole database, and one behind a pooler may hold its last
+ * backend. So it is given up for the work, and the call runs again, to find that work done. */
 static gboolean take_work_ahead(FileWork *self, GError **error) {
   self->works_ahead = !is_done_ahead(self);
   if (self->works_ahead)
@@ -222,7 +222,8 @@ static gboolean do_moves(FileWork *self, GError **error) {
   if (!db_flush(db, error))
     return FALSE;
   keep_others_from_tables(self);
-  if (!(db_pool_is_embedded(db_pool(db)) ? take_work_ahead : work_in_transaction)(self, error))
+  const gboolean lets_go = db_pool_is_embedded(db_pool(db)) || db_pool_has_pooler(db_pool(db));
+  if (!(lets_go ? take_work_ahead : work_in_transaction)(self, error))
     return FALSE;
   return claim_mark_committed(claim_on_moves(self), db, error);
 }

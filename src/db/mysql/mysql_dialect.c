@@ -7,6 +7,8 @@ static const DbWord statement_words[] = {
     {"UNINDEXED()", "$ + 0"},
     {"FLAG_NUMBER()", "$ + 0"},
     {"TRUTH_NUMBER()", "$"},
+    {"ELSE_LIKE()", ""},
+    {"FROM_OBJECT()", "$"},
 
     /* Even a _bin collation pads with spaces. Only bytes do not. */
     {"EXACT()", "CAST(CONVERT($ USING utf8mb4) AS BINARY)"},
@@ -61,7 +63,7 @@ const DbDialect db_mysql_dialect = {
     .has_inline_indexes = TRUE,
     .before_definitions = "SET SESSION foreign_key_checks = 0",
     .columns_query = "SELECT TABLE_NAME, COLUMN_NAME, CHARACTER_MAXIMUM_LENGTH,"
-                     " CHARACTER_OCTET_LENGTH, CHARACTER_SET_NAME"
+                     " CHARACTER_OCTET_LENGTH, CHARACTER_SET_NAME, 0, NULL"
                      " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE()",
     .mark_query = "SELECT CONCAT_WS(' ', TABLE_NAME, CREATE_TIME) FROM information_schema.TABLES"
                   " WHERE TABLE_SCHEMA = DATABASE() ORDER BY 1",

@@ -11,8 +11,6 @@
 
 #include <mysql.h>
 
-#define SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
-
 /* my_bool in MariaDB's library, and bool in Oracle's. */
 typedef __typeof__(*(MYSQL_BIND){0}.is_null) MysqlFlag;
 
@@ -116,7 +114,7 @@ static void set_tls_options(MYSQL *handle) {
     mysql_options(handle, MYSQL_OPT_SSL_KEY, chosen->store_tls_key);
   }
   if (chosen->store_tls >= TLS_VERIFY_CA)
-    mysql_options(handle, MYSQL_OPT_SSL_CA, text_or(chosen->store_tls_ca, SYSTEM_AUTHORITIES));
+    mysql_options(handle, MYSQL_OPT_SSL_CA, text_or(chosen->store_tls_ca, DB_SYSTEM_AUTHORITIES));
 #ifdef MARIADB_PACKAGE_VERSION
   /* This library verifies the chain only together with the name, so verify-ca checks both. */
   mysql_options(handle, MYSQL_OPT_SSL_ENFORCE,
@@ -315,7 +313,7 @@ static gboolean execute(DbConnection *connection, gpointer statement, DbValues v
   report_statement((Connection *)connection, statement, error);
   /* The library calls that a lost connection. One statement's waits for several rows add up. */
   if (g_get_monotonic_time() - sent >= timeout_seconds() * G_TIME_SPAN_SECOND)
-    g_prefix_error(error, "The database is slow, or somebody holds the rows (store.timeout): ");
+    g_prefix_error(error, DB_SLOW_OR_HELD);
   return FALSE;
 }
 

@@ -2,23 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "db/url_account.h"
 
 static const char *const known_options[] = {"socket", NULL};
-
-/* Passwords are pasted unescaped, so text in which any "%" starts no escape stands as it is: "a%41"
- * is "aA", and "a%41%" is itself. */
-static char *unescape(const char *start, const char *end) {
-  char *text = g_uri_unescape_segment(start, end, NULL);
-  return text != NULL ? text : g_strndup(start, end - start);
-}
-
-/* The account is kept from g_uri_parse, which would end it at a pasted "@", "/", "?" or "#". */
-static void parse_account(MysqlUrl *self, const char *start, const char *end) {
-  const char *colon = memchr(start, ':', end - start);
-  self->user = unescape(start, colon != NULL ? colon : end);
-  if (colon != NULL)
-    self->password = unescape(colon + 1, end);
-}
 
 static gboolean parse_address(MysqlUrl *self, const char *address) {
   g_autofree char *text = g_strconcat("mysql://", address, NULL);
@@ -42,7 +28,7 @@ MysqlUrl *mysql_url_parse(const char *url, GError **error) {
   /* The last "@", so that a password may hold one. */
   const char *at = strrchr(rest, '@');
   if (at != NULL)
-    parse_account(self, rest, at);
+    url_account_parse(rest, at, &self->user, &self->password);
   if (!parse_address(self, at != NULL ? at + 1 : rest))
     return fail_null(error, ERROR_USAGE,
                      "the store's URL must look like mysql://USER:PASSWORD@HOST:PORT/DATABASE");

@@ -6,6 +6,8 @@ static const DbWord statement_words[] = {{"ORDERED_JOIN", "CROSS JOIN"},
                                          {"UNINDEXED()", "$ + 0"},
                                          {"FLAG_NUMBER()", "$ + 0"},
                                          {"TRUTH_NUMBER()", "$"},
+                                         {"ELSE_LIKE()", ""},
+                                         {"FROM_OBJECT()", "$"},
 
                                          {"EXACT()", "$ COLLATE BINARY"},
                                          {"FOLDED()", "LOWER(RTRIM($))"},
@@ -49,7 +51,7 @@ const DbDialect db_sqlite_dialect = {
         "SELECT t.name, c.name,"
         " CASE WHEN c.type LIKE '%CHAR(%' THEN CAST(substr(c.type, instr(c.type, '(') + 1) AS INT) END,"
         " CASE c.type WHEN 'MEDIUMTEXT' THEN 16777215 WHEN 'TEXT' THEN 65535 WHEN 'BLOB' THEN 65535 END,"
-        " CASE WHEN c.type LIKE '%CHAR%' OR c.type LIKE '%TEXT' THEN 'utf8mb4' END"
+        " CASE WHEN c.type LIKE '%CHAR%' OR c.type LIKE '%TEXT' THEN 'utf8mb4' END, 0, NULL"
         " FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'",
     .mark_query = "SELECT CAST(schema_version AS TEXT) FROM pragma_schema_version",
     .unique_keys_query = "SELECT k.name, c.name, NULL FROM pragma_index_list(?) k,"

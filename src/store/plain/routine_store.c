@@ -11,11 +11,12 @@ static const struct {
   const char *title;
   DbSequence sequence;
   const char *texts;
-} kinds[] = {
-    [ROUTINE_PROCEDURE] = {"stored procedure",
-                           {"MStoredProc", "STORED_PROCS", "SP_ID"},
-                           "NULL, r.SOURCE"},
-    [ROUTINE_PACKAGE] = {"package", {"MPackage", "PACKAGES", "PKG_ID"}, "r.HEADER, r.BODY"}};
+} kinds[] = {[ROUTINE_PROCEDURE] = {"stored procedure",
+                                    {"MStoredProc", "STORED_PROCS", "SP_ID"},
+                                    "NULL, FROM_OBJECT(r.SOURCE)"},
+             [ROUTINE_PACKAGE] = {"package",
+                                  {"MPackage", "PACKAGES", "PKG_ID"},
+                                  "FROM_OBJECT(r.HEADER), FROM_OBJECT(r.BODY)"}};
 
 static DbRows *query(Db *db, RoutineKind kind, const char *columns, const Name *name,
                      GError **error) {

@@ -108,7 +108,8 @@ GPtrArray *workload_store_read_plans(Db *db, const PlanQuery *query, GError **er
           query->space);
   if (query->name != NULL)
     sql_add(sql, " AND FOLDED(NAME) = FOLDED(?)", query->name);
-  sql_add(sql, query->only_active ? " AND STATUS = 'ACTIVE' ORDER BY NAME" : " ORDER BY NAME");
+  sql_add(sql, query->only_active ? " AND STATUS = 'ACTIVE'" : "");
+  sql_add(sql, " ORDER BY EXACT(NAME)");
   g_autoptr(DbRows) rows = db_begin_snapshot(db, error) ? sql_query(sql, db, error) : NULL;
   g_autoptr(GPtrArray) plans = hms_list_new();
   while (rows != NULL && db_next(rows)) {

@@ -25,8 +25,9 @@ gboolean role_store_find(Db *db, const char *role, gint64 *id, GError **error) {
 }
 
 GPtrArray *role_store_names(Db *db, GError **error) {
-  return db_take_texts(
-      db_query(db, error, "SELECT ROLE_NAME FROM ROLES WHERE ROLE_NAME IS NOT NULL ORDER BY 1"));
+  return db_take_texts(db_query(
+      db, error,
+      "SELECT ROLE_NAME FROM ROLES WHERE ROLE_NAME IS NOT NULL ORDER BY EXACT(ROLE_NAME)"));
 }
 
 gboolean role_store_insert(Db *db, const char *role, const char *owner, GError **error) {

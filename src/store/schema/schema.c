@@ -171,13 +171,20 @@ gboolean schema_has_lost_own_tables(DbPool *pool, const DbLayout *found) {
   return FALSE;
 }
 
+static gboolean check_content(DbPool *pool, GError **error) {
+  g_autoptr(DbRows) faults = db_pool_read_faults(pool, error);
+  return faults != NULL &&
+         (!db_next(faults) || fail(error, ERROR_STORE, "%s cannot be served: %s",
+                                   db_pool_description(pool), db_text(faults, 0)));
+}
+
 gboolean schema_check(DbPool *pool, gint64 *format, GError **error) {
   if (!schema_has_hive_tables(pool))
     return fail(error, ERROR_STORE,
                 "%s has no metastore tables; create them with `icelatch schema init --store URL`",
                 db_pool_description(pool));
   g_autoptr(Db) db = db_new(pool);
-  return check_essential_tables(pool, db_pool_layout(pool), error) &&
+  return check_essential_tables(pool, db_pool_layout(pool), error) && check_content(pool, error) &&
          schema_read_format(db, db_pool_layout(pool), format, error);
 }
 

@@ -36,8 +36,8 @@ SETTINGS = {"store.timeout": "5m", "notifications.write": "true"}
 
 
 @pytest.fixture
-def store(mysql_store):
-    return mysql_store
+def store(server_store):
+    return server_store
 
 
 @pytest.fixture
@@ -219,14 +219,13 @@ LONG_READS = {
 
 
 def await_stalled_reads(store, least):
-    waiting = "SELECT 1 FROM information_schema.PROCESSLIST WHERE STATE LIKE '%metadata lock'"
-    wait_until(lambda: len(store.sql(waiting)) >= least, "the reads to stall")
+    wait_until(lambda: store.server.table_waits() >= least, "the reads to stall")
 
 
 @pytest.mark.parametrize("table", LONG_READS)
 def test_long_reads(client, store, crowd, other, table):
-    with contextlib.closing(store.server.connect(store.name)) as rival:
-        rival.cursor().execute(f"LOCK TABLES {table} WRITE")
+    with Transaction(store) as rival:
+        rival.sql(store.table_lock([table]))
         for each in crowd:
             LONG_READS[table](each, other.dbName)
         await_stalled_reads(store, 8)
@@ -237,8 +236,8 @@ def test_long_reads(client, store, crowd, other, table):
 
 
 def test_long_reads_of_many_kinds(client, store, crowd, other):
-    with contextlib.closing(store.server.connect(store.name)) as rival:
-        rival.cursor().execute(f"LOCK TABLES {' WRITE, '.join(LONG_READS)} WRITE")
+    with Transaction(store) as rival:
+        rival.sql(store.table_lock(LONG_READS))
         for each, send in zip(crowd, itertools.cycle(LONG_READS.values())):
             send(each, other.dbName)
         await_stalled_reads(store, 12)

@@ -24,61 +24,71 @@ from support.wire import RawConnection, call, frame
 
 
 @pytest.fixture
-def node(mysql_store, proxy, start_node):
-    return start_node(mysql_store.url_through(proxy.port), {"store.timeout": "2s"})
+def node(server_store, proxy, start_node):
+    return start_node(server_store.url_through(proxy.port), {"store.timeout": "2s"})
 
 
 @contextlib.contextmanager
-def meanwhile(mariadb, statement, undoing):
-    mariadb.sql(statement)
+def meanwhile(database, statement, undoing):
+    database.sql(statement)
     try:
         yield
     finally:
-        mariadb.sql(undoing)
+        database.sql(undoing)
 
 
-def open_transactions(mariadb):
-    return mariadb.sql("SELECT 1 FROM information_schema.INNODB_TRX")
+def await_no_transaction(database):
+    wait_until(lambda: not database.open_transactions(), "the transactions to end", interval=0.15)
 
 
-def await_no_transaction(mariadb):
-    # InnoDB refreshes that view only once nobody has read it for 100 ms.
-    wait_until(lambda: not open_transactions(mariadb), "the transactions to end", interval=0.15)
+@contextlib.contextmanager
+def read_only(store, proxy):
+    if store.kind == "mysql":
+        with meanwhile(store, "SET GLOBAL read_only = 1", "SET GLOBAL read_only = 0"):
+            yield
+        return
+    setting = f"ALTER DATABASE {store.name} SET default_transaction_read_only ="
+    with meanwhile(store.server, f"{setting} on", f"{setting} off"):
+        proxy.cut_all()
+        yield
 
 
-def test_a_read_only_database(mariadb, mysql_store, proxy, start_node, connect, new_db):
+def test_a_read_only_database(server_store, proxy, start_node, connect, new_db):
     # Unlike the usual account, this one may not write regardless.
-    mariadb.sql("CREATE USER IF NOT EXISTS plain@'127.0.0.1'")
-    mariadb.sql(f"GRANT ALL ON {mysql_store.name}.* TO plain@'127.0.0.1'")
-    client = connect(start_node(f"mysql://plain@127.0.0.1:{mariadb.port}/{mysql_store.name}"))
+    server_store.new_user("plain", "ALL")
+    client = connect(start_node(server_store.url_through(proxy.port, "plain:secret@")))
     table = client.created(iceberg_table(new_db(client)))
-    with meanwhile(mariadb, "SET GLOBAL read_only = 1", "SET GLOBAL read_only = 0"):
+    with read_only(server_store, proxy):
         assert "read-only" in refusal(MetaException, client.altered, commit_of(table, 1))
         assert client.reread(table) == table
     assert client.altered(commit_of(table, 1)) == commit_of(table, 1)
 
 
-def test_a_database_that_is_out_of_connections(mariadb, client, proxy, iceberg):
-    limit = f"ALTER USER {USER}@'127.0.0.1' WITH MAX_USER_CONNECTIONS"
-    with meanwhile(mariadb, f"{limit} -1", f"{limit} 0"):
+def test_a_database_that_is_out_of_connections(database, client, proxy, iceberg):
+    limit, none, unlimited, words = {
+        "mysql": ("@'127.0.0.1' WITH MAX_USER_CONNECTIONS", -1, 0, "max_user_connections"),
+        "postgres": (" CONNECTION LIMIT", 0, -1, "too many connections"),
+    }[database.kind]
+    change = f"ALTER USER {USER}{limit}"
+    with meanwhile(database, f"{change} {none}", f"{change} {unlimited}"):
         proxy.cut_all()
-        assert "max_user_connections" in refusal(MetaException, client.reread, iceberg)
+        assert words in refusal(MetaException, client.reread, iceberg)
     assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)
 
 
-def test_a_row_that_somebody_else_holds(client, mysql_store, iceberg):
-    with Transaction(mysql_store) as rival:
+def test_a_row_that_somebody_else_holds(client, server_store, iceberg):
+    with Transaction(server_store) as rival:
         rival.sql(
-            f"SELECT 1 FROM TBLS WHERE TBL_ID = {table_ids(mysql_store, iceberg)[0]} FOR UPDATE"
+            f"SELECT 1 FROM TBLS WHERE TBL_ID = {table_ids(server_store, iceberg)[0]} FOR UPDATE"
         )
-        assert "Lock wait timeout" in refusal(MetaException, client.altered, commit_of(iceberg, 1))
+        assert server_store.server.HELD in refusal(MetaException, client.altered, commit_of(iceberg, 1))
     assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)
 
 
 def test_a_frozen_node_does_not_keep_the_lock_counter(
-    node, client, mysql_store, proxy, start_node, connect, db
+    node, client, server_store, proxy, start_node, connect, db
 ):
-    other = connect(start_node(mysql_store.url))
+    other = connect(start_node(server_store.url))
     trap = proxy.set_trap("delay", at="INSERT.*HIVE_LOCKS")
     frozen_call = in_background(client.lock, lock_on(db, "first"))
     assert trap.sprung.wait(PATIENCE)
@@ -92,26 +102,26 @@ def test_a_frozen_node_does_not_keep_the_lock_counter(
     assert client.acquire(lock_on(db, "third"))
 
 
-def test_a_client_that_leaves_during_its_transaction(node, mariadb, client, proxy, db, iceberg):
+def test_a_client_that_leaves_during_its_transaction(node, database, client, proxy, db, iceberg):
     trap = proxy.set_trap("delay", at="INSERT.*ICELATCH_HISTORY")
     with RawConnection(node.port) as raw:
         raw.send(frame(call("alter_table", db, "t", commit_of(iceberg, 1))))
         assert trap.sprung.wait(PATIENCE)
     trap.released.set()
-    await_no_transaction(mariadb)
+    await_no_transaction(database)
     assert client.altered(commit_of(client.reread(iceberg), 2))
 
 
 def test_a_client_that_never_reads_holds_no_transaction(
-    mariadb, mysql_store, start_node, connect, new_db
+    database, server_store, start_node, connect, new_db
 ):
-    node = start_node(mysql_store.url, {"store.pool-size": 1})
+    node = start_node(server_store.url, {"store.pool-size": 1})
     client = connect(node)
     table = client.created(changed(iceberg_table(new_db(client)), {"large": "x" * 10_000_000}))
     with RawConnection(node.port) as raw:
         raw.send(frame(call("get_table_objects_by_name", table.dbName, ["t"])) * 5)
         assert raw.stream.read(4)
-        await_no_transaction(mariadb)
+        await_no_transaction(database)
         assert client.get_all_tables(table.dbName) == ["t"]
 
 
@@ -132,13 +142,22 @@ def test_a_full_disk_under_sqlite(start_node, connect, new_db, tmp_path):
     assert store.sql("PRAGMA integrity_check") == [("ok",)]
 
 
-def test_an_unlock_that_fails_halfway_says_so(node, client, mysql_store, db):
+def test_an_unlock_that_fails_halfway_says_so(node, client, server_store, db):
     locks = [client.acquire(lock_on(db, kind=LockType.SHARED_READ)) for _ in range(2)]
-    mysql_store.sql(
-        f"CREATE TRIGGER {db} BEFORE DELETE ON HIVE_LOCKS FOR EACH ROW"
-        f" IF OLD.HL_LOCK_EXT_ID = {locks[1]} THEN SIGNAL SQLSTATE '45000'; END IF"
-    )
-    result = run_icelatch("unlock", "--table", f"{db}.t", "--force", "--server", node.uri)
-    mysql_store.sql(f"DROP TRIGGER {db}")
+    refusing, undoing = {
+        "mysql": (
+            f"CREATE TRIGGER {db} BEFORE DELETE ON HIVE_LOCKS FOR EACH ROW"
+            f" IF OLD.HL_LOCK_EXT_ID = {locks[1]} THEN SIGNAL SQLSTATE '45000'; END IF",
+            f"DROP TRIGGER {db}",
+        ),
+        "postgres": (
+            f"CREATE FUNCTION {db}() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE $$no$$; END';"
+            f" CREATE TRIGGER {db} BEFORE DELETE ON HIVE_LOCKS FOR EACH ROW"
+            f" WHEN (OLD.HL_LOCK_EXT_ID = {locks[1]}) EXECUTE FUNCTION {db}()",
+            f"DROP FUNCTION {db} CASCADE",
+        ),
+    }[server_store.kind]
+    with meanwhile(server_store, refusing, undoing):
+        result = run_icelatch("unlock", "--table", f"{db}.t", "--force", "--server", node.uri)
     assert "1 of the locks were removed" in result.stderr
     assert client.lock_ids(db) == locks[1:]

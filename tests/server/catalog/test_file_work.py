@@ -164,9 +164,9 @@ def test_a_node_that_wakes_after_its_move_was_undone(lake):
 @pytest.mark.parametrize("action", ["cut-before", "cut-after"])
 @pytest.mark.parametrize("call", ["drop", "rename"])
 def test_an_unknown_outcome_is_settled_by_the_rows(
-    mysql_store, proxy, start_node, connect, new_db, action, call
+    server_store, proxy, start_node, connect, new_db, action, call
 ):
-    node = start_node(mysql_store.url_through(proxy.port))
+    node = start_node(server_store.url_through(proxy.port))
     client = connect(node)
     db = new_db(client)
     table = client.created(hive_table(db))
@@ -191,12 +191,10 @@ def test_a_store_without_the_table_of_claims_gets_it(new_store, tmp_path):
     assert store.sql("SELECT VERSION FROM ICELATCH_FORMAT") == [(1,)]
 
 
-def test_a_user_who_may_not_add_that_table_is_still_served(mariadb, tmp_path):
-    store = mariadb.new_store()
+def test_a_user_who_may_not_add_that_table_is_still_served(database, tmp_path):
+    store = database.new_store()
     store.sql("DROP TABLE ICELATCH_FILE_CLAIMS")
-    mariadb.sql("CREATE USER no_create@'127.0.0.1'")
-    mariadb.sql(f"GRANT SELECT, INSERT, UPDATE, DELETE ON {store.name}.* TO no_create@'127.0.0.1'")
-    store.url = f"mysql://no_create@127.0.0.1:{mariadb.port}/{store.name}"
+    store.url = store.new_user("no_create", "SELECT, INSERT, UPDATE, DELETE")
     with Lake(LocalDisk(), store, tmp_path) as lake:
         assert "CREATE privilege" in lake.node.log
         rename(lake.client, lake.managed(lake.a, "t"), tableName="u")
@@ -207,23 +205,23 @@ def test_a_user_who_may_not_add_that_table_is_still_served(mariadb, tmp_path):
 
 
 def test_a_drop_waits_for_a_create_that_has_seen_no_claim(
-    mysql_store, proxy, start_node, connect, new_db
+    server_store, proxy, start_node, connect, new_db
 ):
-    node = start_node(mysql_store.url)
+    node = start_node(server_store.url)
     client = connect(node)
     db = new_db(client)
     table = client.created(hive_table(db))
     rows = node.warehouse / f"{db}.db" / "t" / "rows"
     rows.write_text("rows")
-    creator = connect(start_node(mysql_store.url_through(proxy.port)))
+    creator = connect(start_node(server_store.url_through(proxy.port)))
     trap = proxy.set_trap("delay", after="^INSERT INTO TBLS")
     creating = in_background(creator.create_table, external_table(db, "u", table.sd.location))
     assert trap.sprung.wait(PATIENCE)
     # Another create need not wait for it.
     client.create_table(hive_table(db, "other"))
     dropping = in_background(client.drop_table, db, "t", True)
-    waiting = "SELECT 1 FROM information_schema.INNODB_TRX WHERE trx_state = 'LOCK WAIT'"
-    wait_until(lambda: dropping.done() or mysql_store.sql(waiting), "the drop", interval=0.15)
+    waits = server_store.server.row_waits
+    wait_until(lambda: dropping.done() or waits(), "the drop", interval=0.15)
     trap.released.set()
     creating.result(PATIENCE), dropping.result(PATIENCE)
     assert rows.exists()

@@ -30,8 +30,8 @@ def test_every_row_and_folder_goes_and_no_other(idle_store, start_node, connect,
     assert client.reread(kept) == kept
 
 
-def test_a_table_costs_few_statements(mysql_store, proxy, start_node, connect, new_db):
-    client = connect(start_node(mysql_store.url_through(proxy.port)))
+def test_a_table_costs_few_statements(server_store, proxy, start_node, connect, new_db):
+    client = connect(start_node(server_store.url_through(proxy.port)))
     db = new_db(client)
     fill(client, db)
     proxy.forget()

@@ -156,28 +156,29 @@ def test_a_port_in_use(failed_start, own_socket, tmp_path):
     assert address in failed_start(1, "--config", config, listen=())
 
 
-def test_an_unreachable_database(failed_start, own_socket):
+@pytest.mark.parametrize("scheme", ["mysql", "postgresql", "postgres"])
+def test_an_unreachable_database(failed_start, own_socket, scheme):
     port = own_socket.getsockname()[1]
-    said = failed_start(1, "--store", f"mysql://hive:{PASSWORD}@127.0.0.1:{port}/metastore")
+    said = failed_start(1, "--store", f"{scheme}://hive:{PASSWORD}@127.0.0.1:{port}/metastore")
     assert str(port) in said
     assert PASSWORD not in said
 
 
-def test_a_wrong_password(failed_start, mysql_store):
-    said = failed_start(1, "--store", mysql_store.url.replace(PASSWORD, "wrong-secret"))
-    assert "denied" in said
+def test_a_wrong_password(failed_start, server_store):
+    said = failed_start(1, "--store", server_store.url.replace(PASSWORD, "wrong-secret"))
+    assert server_store.server.DENIED in said
     assert "wrong-secret" not in said
 
 
 @pytest.mark.parametrize(
-    "url", ["mysql://hive:{}@127.0.0.1:port/db", "mysq://hive:{}@127.0.0.1/db"]
+    "url", ["mysql://hive:{}@127.0.0.1:port/db", "mysq://hive:{}@127.0.0.1/db", "postgresql://hive:{}@127.0.0.1:port/db", "postgresql://hive:{}", "postgresql://127.0.0.1/db?password=a&{}=1"]
 )
 def test_a_wrong_url_does_not_show_its_password(failed_start, url):
     assert PASSWORD not in failed_start(2, "--store", url.format(PASSWORD))
 
 
-def test_a_database_without_hives_tables(failed_start, mariadb):
-    assert "schema init" in failed_start(1, "--store", mariadb.new_store(None).url)
+def test_a_database_without_hives_tables(failed_start, database):
+    assert "schema init" in failed_start(1, "--store", database.new_store(None).url)
 
 
 def test_a_file_that_is_not_a_store(failed_start, tmp_path):
@@ -187,11 +188,11 @@ def test_a_file_that_is_not_a_store(failed_start, tmp_path):
     assert path.read_text() == "not a database\n" * 100
 
 
-def test_the_password_is_never_logged(mysql_store, start_node, connect, new_db):
-    node = start_node(mysql_store.url, {"log.level": "debug"})
+def test_the_password_is_never_logged(server_store, start_node, connect, new_db):
+    node = start_node(server_store.url, {"log.level": "debug"})
     new_db(connect(node))
     node.stop()
-    assert mysql_store.name in node.log
+    assert server_store.name in node.log
     assert PASSWORD not in node.log
 
 

@@ -165,7 +165,7 @@ def test_unenforced_security_is_refused(site, family, key, value):
         (entry(ROOT_KEY, "${a}") + entry("a", "${a}"), ROOT_KEY),
         (entry("metastore.thrift.port", "many"), "metastore.thrift.port"),
         (entry("hive.txn.timeout", "soon"), "hive.txn.timeout"),
-        (entry(JDO + "URL", f"jdbc:postgresql://127.0.0.1/m?password={PASSWORD}"), "only MySQL"),
+        (entry(JDO + "URL", f"jdbc:oracle://127.0.0.1/m?password={PASSWORD}"), "or postgresql"),
     ],
 )
 def test_bad_files_name_the_cause(site, body, words):

@@ -18,19 +18,15 @@ PASTED = ["p@ss", "a:b", "a/b", "a#b", "a?b=c&d", "@:/#?@", "[a b]+é", "100%", 
     ],
 )
 def test_a_password_is_decoded_only_if_all_its_escapes_are_whole(
-    mariadb, mysql_store, cleanup, written, meant
+    database, server_store, db_name, written, meant
 ):
-    account = "'pasted@corp'@'127.0.0.1'"
-    mariadb.sql(f"CREATE USER {account} IDENTIFIED BY ?", meant)
-    cleanup.callback(mariadb.sql, f"DROP USER {account}")
-    mariadb.sql(f"GRANT ALL ON {mysql_store.name}.* TO {account}")
+    server_store.new_user(f"{db_name}@corp", "ALL", meant)
 
     def check(user, password):
-        url = f"mysql://{user}:{password}@127.0.0.1:{mariadb.port}/{mysql_store.name}"
-        return run_icelatch("schema", "check", "--store", url)
+        return run_icelatch("schema", "check", "--store", server_store.url_as(user, password))
 
     # The user is decoded by itself, whatever the password holds.
-    for user in ["pasted@corp", "pasted%40corp"]:
+    for user in [f"{db_name}@corp", f"{db_name}%40corp"]:
         result = check(user, written)
         assert result.returncode == 0, result.stderr
-    assert "Access denied" in check("pasted@corp", f"{written}x").stderr
+    assert database.DENIED in check(f"{db_name}@corp", f"{written}x").stderr

@@ -1,4 +1,4 @@
-"""The writes of a transaction reach MariaDB together."""
+"""The writes of a transaction reach the database together."""
 
 import subprocess
 
@@ -11,10 +11,11 @@ BLOCK = "BEGIN NOT ATOMIC"
 
 
 @pytest.fixture
-def node(mysql_store, proxy, start_node):
-    if not mysql_store.sql("SELECT 1 WHERE VERSION() LIKE '10.%MariaDB%'"):
+def node(server_store, proxy, start_node):
+    has_blocks = "SELECT 1 WHERE VERSION() LIKE '10.%MariaDB%'"
+    if server_store.kind == "mysql" and not server_store.sql(has_blocks):
         pytest.skip("only MariaDB 10 is sent blocks")
-    return start_node(mysql_store.url_through(proxy.port))
+    return start_node(server_store.url_through(proxy.port))
 
 
 def cost(proxy, call, *arguments):
@@ -43,23 +44,31 @@ def test_a_usual_commit_needs_no_block(client, proxy, db, iceberg):
 
 
 def test_a_connection_lost_in_a_block_is_not_an_unknown_outcome(client, proxy, db):
-    trap = proxy.set_trap("cut-after", at=f"^{BLOCK}")
+    trap = proxy.set_trap("cut-after", at="^INSERT INTO TBLS")
     client.create_table(iceberg_table(db))
     assert trap.sprung.is_set()
     assert client.get_all_tables(db) == ["t"]
 
 
-def test_a_kept_block_survives_a_change_to_its_tables(mariadb, start_node, connect):
-    store = mariadb.new_store()
+def test_a_kept_block_survives_a_change_to_its_tables(database, start_node, connect):
+    store = database.new_store()
     client = connect(start_node(store.url, {"store.pool-size": 1}))
-    for number, change in enumerate(
-        [
+    changes = {
+        "mysql": [
             "DO 0",
             "FLUSH TABLES",
             "ALTER TABLE TBLS ADD COLUMN OF_A_FORK INT FIRST",
             "ALTER TABLE TABLE_PARAMS MODIFY PARAM_VALUE LONGTEXT CHARACTER SET latin1 FIRST",
-        ]
-    ):
+        ],
+        "postgres": [
+            "SELECT 0",
+            "VACUUM FULL",
+            "ALTER TABLE TBLS ADD COLUMN OF_A_FORK INT",
+            "ALTER TABLE TABLE_PARAMS ALTER PARAM_VALUE TYPE VARCHAR(4000)",
+            "ALTER TABLE TBLS ALTER TBL_NAME TYPE TEXT",
+        ],
+    }
+    for number, change in enumerate(changes[store.kind]):
         store.sql(change)
         request = iceberg_table("default", f"t{number}", version=number)
         request.parameters["comment"] = f"é{number}"

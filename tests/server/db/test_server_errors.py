@@ -1,4 +1,4 @@
-"""Errors from MySQL keep their words, and take the pool off a server that cannot serve."""
+"""Errors from the database keep their words, and take the pool off a server that cannot serve."""
 
 import pytest
 
@@ -16,8 +16,8 @@ from support.rows import Transaction, await_row_waits, table_ids
 
 
 @pytest.fixture
-def node(mysql_store, proxy, start_node):
-    return start_node(mysql_store.url_through(proxy.port))
+def node(server_store, proxy, start_node):
+    return start_node(server_store.url_through(proxy.port))
 
 
 @pytest.fixture
@@ -26,22 +26,32 @@ def full_pool(node, connect, iceberg):
     race([lambda each=each: [each.reread(iceberg) for _ in range(5)] for each in clients])
 
 
+CUT_OFF = {
+    "mysql": (1047, "08S01", "WSREP has not yet prepared node for application use"),
+    "postgres": (None, "25006", "cannot execute UPDATE in a read-only transaction"),
+}
+FAULTS = {
+    "mysql": [(1792, "25006"), (3032, "HY000"), (3100, "HY000"), (1317, "70100")],
+    "postgres": [(None, "53100"), (None, "XX000"), (None, "58030"), (None, "57014")],
+}
+
+
 @pytest.mark.parametrize("call", ["read", "commit"])
-def test_a_galera_node_that_is_cut_off_is_left(client, proxy, iceberg, full_pool, call):
-    proxy.refuse_on_open_links(1047, "08S01", "WSREP has not yet prepared node for application use")
+def test_a_server_that_is_cut_off_is_left(client, database, proxy, iceberg, full_pool, call):
+    proxy.refuse_on_open_links(*CUT_OFF[database.kind])
     if call == "read":
         assert client.reread(iceberg) == iceberg
     assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)
 
 
-@pytest.mark.parametrize(
-    ("code", "state"), [(1792, "25006"), (3032, "HY000"), (3100, "HY000"), (1317, "70100")]
-)
+@pytest.mark.parametrize("fault", range(4))
 def test_any_other_fault_of_the_server_costs_one_call(
-    client, proxy, iceberg, full_pool, code, state
+    client, database, proxy, iceberg, full_pool, fault
 ):
+    code, state = FAULTS[database.kind][fault]
     proxy.refuse_on_open_links(code, state, "not here")
-    assert f"not here (error {code})" in refusal(MetaException, client.reread, iceberg)
+    named = f"error {code}" if code else f"SQLSTATE {state}"
+    assert f"not here ({named})" in refusal(MetaException, client.reread, iceberg)
     assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)
 
 
@@ -57,26 +67,26 @@ def commit_expecting(client, table):
     send_alter(client, "context", commit_of(table, 1), expected=("team", "red"))
 
 
-def test_a_deadlock_in_the_middle_of_a_result_is_retried(client, mysql_store, iceberg):
+def test_a_deadlock_in_the_middle_of_a_result_is_retried(client, server_store, iceberg):
     table = client.altered(changed(iceberg, {"team": "red"}))
-    identifier = table_ids(mysql_store, table)[0]
-    with Transaction(mysql_store) as rival:
+    identifier = table_ids(server_store, table)[0]
+    with Transaction(server_store) as rival:
         # InnoDB ends the transaction that has written less.
         for number in range(50):
             rival.sql(f"INSERT INTO TABLE_PARAMS VALUES ({identifier}, 'weight{number}', '')")
-        rival.sql(hold_parameter(mysql_store, table, "team"))
+        rival.sql(hold_parameter(server_store, table, "team"))
         commit = in_background(commit_expecting, client, table)
-        await_row_waits(mysql_store, 1)
+        await_row_waits(server_store, 1)
         rival.sql(f"SELECT 1 FROM TBLS WHERE TBL_ID = {identifier} FOR UPDATE")
     commit.result(PATIENCE)
     assert client.reread(table).parameters["previous_metadata_location"]
 
 
 def test_a_timeout_in_the_middle_of_a_result_is_named(
-    client, mysql_store, start_node, connect, iceberg
+    client, server_store, start_node, connect, iceberg
 ):
     table = client.altered(changed(iceberg, {"team": "red"}))
-    hasty = connect(start_node(mysql_store.url, {"store.timeout": "2s"}))
-    with Transaction(mysql_store) as rival:
-        rival.sql(hold_parameter(mysql_store, table, "team"))
-        assert "Lock wait timeout" in refusal(MetaException, commit_expecting, hasty, table)
+    hasty = connect(start_node(server_store.url, {"store.timeout": "2s"}))
+    with Transaction(server_store) as rival:
+        rival.sql(hold_parameter(server_store, table, "team"))
+        assert server_store.server.HELD in refusal(MetaException, commit_expecting, hasty, table)

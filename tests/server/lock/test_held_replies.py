@@ -130,21 +130,21 @@ def test_it_is_a_sign_of_life(idle_store, start_node, connect, new_db):
 
 
 @pytest.fixture
-def watched_node(mysql_store, proxy, start_node, connect, new_db):
-    node = start_node(mysql_store.url_through(proxy.port), HTTP | {"lock.hold": "2m"})
+def watched_node(server_store, proxy, start_node, connect, new_db):
+    node = start_node(server_store.url_through(proxy.port), HTTP | {"lock.hold": "2m"})
     client = connect(node)
     client.create_table(iceberg_table(new_db(client)))
     return node
 
 
 def test_a_store_failure_while_it_is_held_is_answered_logged_and_counted(
-    watched_node, connect, mysql_store, proxy, db_name
+    watched_node, connect, server_store, proxy, db_name
 ):
     client, waiter = connect(watched_node), connect(watched_node)
     holder = client.acquire(lock_on(db_name))
     reply = held_lock(waiter, client, lock_on(db_name))
     trap = proxy.set_trap("cut-before", at="HL_LOCK_TYPE")
-    mysql_store.sql("DELETE FROM HIVE_LOCKS WHERE HL_LOCK_EXT_ID = ?", holder)
+    server_store.sql("DELETE FROM HIVE_LOCKS WHERE HL_LOCK_EXT_ID = ?", holder)
 
     answer = reply.result(PATIENCE)
     assert trap.sprung.is_set() and answer.state == LockState.WAITING

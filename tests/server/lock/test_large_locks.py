@@ -44,8 +44,8 @@ def commit_under_lock(client, table):
 
 
 @pytest.fixture
-def slow_node(mysql_store, proxy, start_node):
-    return start_node(mysql_store.url_through(proxy.port), {"store.pool-size": 3})
+def slow_node(server_store, proxy, start_node):
+    return start_node(server_store.url_through(proxy.port), {"store.pool-size": 3})
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -124,16 +124,16 @@ def test_a_long_queue_still_shows_each_rival(client, store, db_name):
 
 
 def test_a_stock_lock_that_comes_meanwhile_is_first(
-    slow_node, connect, proxy, mysql_store, db_name
+    slow_node, connect, proxy, server_store, db_name
 ):
     client = connect(slow_node)
     trap = proxy.set_trap("delay", at="UPDATE NEXT_LOCK_ID")
     reply = in_background(connect(slow_node).enqueue, large(db_name))
     assert trap.sprung.wait(PATIENCE)
-    stock = stock_lock(mysql_store, db_name, "big")
+    stock = stock_lock(server_store, db_name, "big")
     trap.released.set()
     waiter = reply.result(PATIENCE)
-    later = stock_lock(mysql_store, db_name, "big", state="w")
+    later = stock_lock(server_store, db_name, "big", state="w")
     assert stock < waiter < later
 
     client.release(stock)
@@ -143,18 +143,18 @@ def test_a_stock_lock_that_comes_meanwhile_is_first(
 
 
 def test_one_that_the_counter_overtook_starts_again(
-    slow_node, connect, proxy, mysql_store, db_name
+    slow_node, connect, proxy, server_store, db_name
 ):
     trap = proxy.set_trap("delay", at="UPDATE NEXT_LOCK_ID")
     reply = in_background(connect(slow_node).enqueue, large(db_name, 100))
     assert trap.sprung.wait(PATIENCE)
-    mysql_store.sql("UPDATE NEXT_LOCK_ID SET NL_NEXT = NL_NEXT + 5000000")
-    stock = stock_lock(mysql_store, db_name, "big")
+    server_store.sql("UPDATE NEXT_LOCK_ID SET NL_NEXT = NL_NEXT + 5000000")
+    stock = stock_lock(server_store, db_name, "big")
     trap.released.set()
     waiter = reply.result(PATIENCE)
     assert waiter > stock
     assert connect(slow_node).lock_ids(db_name) == [stock, waiter]
-    assert states(mysql_store, waiter) == {"w": 100}
+    assert states(server_store, waiter) == {"w": 100}
 
 
 def test_the_largest_requests_queue_and_are_granted_whole(client, store, db_name):

@@ -40,8 +40,8 @@ def thread_count(node):
     return len(os.listdir(f"/proc/{node.process.pid}/task"))
 
 
-def test_the_pages_answer_and_nothing_piles_up(mysql_store, proxy, start_node, freeze):
-    node = start_node(mysql_store.url_through(proxy.port), HTTP | ENDLESS)
+def test_the_pages_answer_and_nothing_piles_up(server_store, proxy, start_node, freeze):
+    node = start_node(server_store.url_through(proxy.port), HTTP | ENDLESS)
     threads = thread_count(node)
     assert fetch(node, "/readyz").status == 200
     links = len(proxy.links)
@@ -57,8 +57,8 @@ def test_the_pages_answer_and_nothing_piles_up(mysql_store, proxy, start_node, f
     wait_until(lambda: fetch(node, "/readyz").status == 200, "readiness")
 
 
-def test_the_pages_answer_while_the_pool_is_full(mysql_store, proxy, start_node, connect):
-    node = start_node(mysql_store.url_through(proxy.port), HTTP | ENDLESS | {"store.pool-size": 1})
+def test_the_pages_answer_while_the_pool_is_full(server_store, proxy, start_node, connect):
+    node = start_node(server_store.url_through(proxy.port), HTTP | ENDLESS | {"store.pool-size": 1})
     trap = proxy.set_trap("delay", at="FROM DBS")
     calls = [in_background(connect(node).get_all_databases) for _ in range(3)]
     assert trap.sprung.wait(PATIENCE)
@@ -70,8 +70,8 @@ def test_the_pages_answer_while_the_pool_is_full(mysql_store, proxy, start_node,
     assert all("default" in each.result(PATIENCE) for each in calls)
 
 
-def test_a_page_that_is_slow_to_read_is_shown_the_next_time(mysql_store, proxy, start_node):
-    node = start_node(mysql_store.url_through(proxy.port), HTTP | ENDLESS)
+def test_a_page_that_is_slow_to_read_is_shown_the_next_time(server_store, proxy, start_node):
+    node = start_node(server_store.url_through(proxy.port), HTTP | ENDLESS)
     first = proxy.set_trap("delay", at="ICELATCH_HISTORY.*ORDER BY")
     assert fetch(node, "/").status == 503
     assert first.sprung.wait(PATIENCE)
@@ -82,8 +82,8 @@ def test_a_page_that_is_slow_to_read_is_shown_the_next_time(mysql_store, proxy, 
     second.released.set()
 
 
-def test_a_stop_does_not_wait_for_it(mysql_store, proxy, start_node, connect, freeze):
-    node = start_node(mysql_store.url_through(proxy.port), HTTP | ENDLESS)
+def test_a_stop_does_not_wait_for_it(server_store, proxy, start_node, connect, freeze):
+    node = start_node(server_store.url_through(proxy.port), HTTP | ENDLESS)
     client = connect(node)
     client.get_all_databases()
     with freeze() as held:

@@ -172,8 +172,8 @@ def test_the_page_refreshes_itself_and_loads_nothing(lone_node):
     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
 
 
-def test_readiness_follows_the_database(mysql_store, proxy, start_node, monkeypatch):
-    node = start_node(mysql_store.url_through(proxy.port), HTTP)
+def test_readiness_follows_the_database(server_store, proxy, start_node, monkeypatch):
+    node = start_node(server_store.url_through(proxy.port), HTTP)
     proxy.cut_all()
     assert fetch(node, "/readyz").status == 200
 
@@ -190,8 +190,8 @@ def test_readiness_follows_the_database(mysql_store, proxy, start_node, monkeypa
     assert metrics(node)["store_up"] == 1
 
 
-def test_a_slow_database_does_not_delay_healthz(mysql_store, proxy, start_node):
-    node = start_node(mysql_store.url_through(proxy.port), HTTP)
+def test_a_slow_database_does_not_delay_healthz(server_store, proxy, start_node):
+    node = start_node(server_store.url_through(proxy.port), HTTP)
     trap = proxy.set_trap("delay", at="ICELATCH_HISTORY.*ORDER BY")
     page = in_background(fetch, node, "/")
     assert trap.sprung.wait(PATIENCE)

@@ -167,12 +167,12 @@ def overreach(port, way):
 
 
 @unsanitized
-def test_fifty_oversized_requests_in_a_gigabyte(mysql_store, tmp_path, connect, cleanup, new_db):
+def test_fifty_oversized_requests_in_a_gigabyte(server_store, tmp_path, connect, cleanup, new_db):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
     settings = {"limits.request-time": "5s"}
-    node = cleanup.enter_context(Icelatch(mysql_store.url, tmp_path, settings, preexec_fn=cap))
+    node = cleanup.enter_context(Icelatch(server_store.url, tmp_path, settings, preexec_fn=cap))
     client = connect(node)
     table = client.created(iceberg_table(new_db(client)))
     ways = ["claim"] * 5 + ["claim-frame"] * 5 + ["flood"] * 20 + ["trickle"] * 20

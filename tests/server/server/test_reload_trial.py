@@ -34,16 +34,14 @@ def serve(cleanup, tmp_path):
 
 
 @pytest.fixture
-def url(mysql_store, proxy):
-    return f"mysql://127.0.0.1:{proxy.port}/{mysql_store.name}"
+def url(server_store, proxy):
+    return server_store.url_through(proxy.port, account="")
 
 
 @pytest.fixture
-def new_user(mariadb, mysql_store, db_name):
+def new_user(server_store, db_name):
     def create(privileges):
-        account = f"{db_name}@'127.0.0.1'"
-        mariadb.sql(f"CREATE USER {account} IDENTIFIED BY 'second'")
-        mariadb.sql(f"GRANT {privileges} ON {mysql_store.name}.* TO {account}")
+        server_store.new_user(db_name, privileges, "second")
         return {"store.user": db_name, "store.password": "second"}
 
     return create
@@ -54,13 +52,13 @@ def assert_refused(node, outcome, cause):
     assert "reloaded the settings" not in node.log
 
 
-def test_slips_in_the_store_settings(serve, url, proxy, new_user, connect, new_db, tmp_path):
+def test_slips_in_the_store_settings(serve, url, database, proxy, new_user, connect, new_db, tmp_path):
     node = serve(url, ACCOUNT)
     (tmp_path / "password").write_text("mistyped\n")
     for changes, cause in (
-        ({"store.password": "mistyped"}, "Access denied"),
-        ({"store.password-file": tmp_path / "password"}, "Access denied"),
-        ({"store.user": "nobody"}, "Access denied"),
+        ({"store.password": "mistyped"}, database.DENIED),
+        ({"store.password-file": tmp_path / "password"}, database.DENIED),
+        ({"store.user": "nobody"}, database.DENIED),
         ({"store.tls": "required"}, "store.*"),
         ({"store.tls": "verify-ca", "store.tls-ca": tmp_path / "missing"}, "store.*"),
         (new_user("SELECT"), "may not read and write"),
@@ -72,13 +70,12 @@ def test_slips_in_the_store_settings(serve, url, proxy, new_user, connect, new_d
     assert " debug " not in node.log and "mistyped" not in node.log
 
 
-def test_a_new_account_that_works_is_used(serve, url, mariadb, new_user, connect, new_db):
+def test_a_new_account_that_works_is_used(serve, url, database, new_user, connect, new_db):
     node = serve(url, ACCOUNT)
     account = new_user("SELECT, INSERT, UPDATE, DELETE")
     assert "reloaded the settings" in node.change(account)
     new_db(connect(node))
-    users = mariadb.sql("SELECT USER FROM information_schema.PROCESSLIST")
-    assert (account["store.user"],) in users
+    assert account["store.user"] in database.connected_users()
 
 
 def test_an_outage_blocks_only_changes_to_the_store(serve, url, connect, monkeypatch):
@@ -95,7 +92,7 @@ def test_a_refused_reload_keeps_the_certificates(serve, url, tmp_path, connect_s
     old, new = (Authority(tmp_path, name, ELLIPTIC) for name in ("old", "new"))
     node = serve(url, ACCOUNT | old.server_settings("first"))
     changes = new.server_settings("second") | {"store.password": "mistyped"}
-    assert_refused(node, node.change(changes), "Access denied")
+    assert_refused(node, node.change(changes), database.DENIED)
     assert "default" in connect_securely(node, tls=tls_context(old)).get_all_databases()
 
 

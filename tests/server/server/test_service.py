@@ -111,8 +111,8 @@ def test_json_logs_have_refusals_and_expiries(serve, connect, idle_store, new_db
     assert any('a"' in message for message in messages), messages
 
 
-def test_a_slow_call_gets_a_line(serve, connect, mysql_store, proxy):
-    node = serve("[log]\nslow-call = 50ms\n", mysql_store.url_through(proxy.port))
+def test_a_slow_call_gets_a_line(serve, connect, server_store, proxy):
+    node = serve("[log]\nslow-call = 50ms\n", server_store.url_through(proxy.port))
     client = connect(node)
     client.set_ugi("carol", [])
     trap = proxy.set_trap("delay", at="DBS")

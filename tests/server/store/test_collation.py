@@ -38,6 +38,7 @@ TWINS = ["e ", "E", "é"]
 CONFUSED = {
     "sqlite": [],
     "sqlite-ci": ["E"],
+    "postgres": [],
     "utf8mb4": ["e "],
     "utf8mb4-ci": TWINS,
     "latin1": ["e "],
@@ -55,7 +56,7 @@ def store(kind, request, layout, tmp_path_factory):
     if kind.startswith("sqlite"):
         made = new_sqlite_store(tmp_path_factory.mktemp("store"), layout)
     else:
-        made = request.getfixturevalue("mariadb").new_store(layout)
+        made = request.getfixturevalue(kind if kind == "postgres" else "mariadb").new_store(layout)
     if kind.startswith("latin1"):
         as_hive_leaves_it(made)
     return ignoring_case(made) if kind.endswith("-ci") else made

@@ -35,6 +35,11 @@ def schema_of(store):
             "SELECT TABLE_NAME, COLUMN_NAME, COLUMN_TYPE FROM information_schema.COLUMNS"
             " WHERE TABLE_SCHEMA = DATABASE()"
         )
+    elif store.kind == "postgres":
+        statement = (
+            "SELECT upper(table_name), upper(column_name), data_type"
+            " FROM information_schema.columns WHERE table_schema = 'public'"
+        )
     else:
         statement = (
             "SELECT T.name, C.name, C.type FROM sqlite_master T, pragma_table_info(T.name) C"

@@ -1,4 +1,4 @@
-"""How much SQL the calls of a commit cost, counted on the way to MariaDB."""
+"""How much SQL the calls of a commit cost, counted on the way to the database."""
 
 import pytest
 
@@ -6,8 +6,8 @@ from support.client import changed, commit_of, lock_on, pointer_of, send_alter
 
 
 @pytest.fixture
-def node(mysql_store, proxy, start_node):
-    return start_node(mysql_store.url_through(proxy.port))
+def node(server_store, proxy, start_node):
+    return start_node(server_store.url_through(proxy.port))
 
 
 def costs(proxy, work):
