@@ -96,4 +96,5 @@ def compare(store: Any, warehouse: Path, version: str, seconds: float) -> None:
         memory = [resident_megabytes(server.process.pid) for server in (stock, node)]
     rows.append(cost_row("Resident memory after all that, MB", *memory))
     rows.append(cost_row("Start to first answer, s", their_start, own_start))
-    print_table(f"Against stock HMS {version}", rows)
+    place = ", on PostgreSQL" if store.kind == "postgres" else ""
+    print_table(f"Against stock HMS {version}{place}", rows)

@@ -87,7 +87,7 @@ static char *table_for(const char *pattern, guint thread) {
 
 int main(int count, char **arguments) {
   enum { URL = 1, WORK, THREADS, SECONDS, TABLE, ARGUMENT_COUNT };
-  gboolean is_floor = count == ARGUMENT_COUNT && g_str_has_prefix(arguments[URL], "mysql:");
+  gboolean is_floor = count == ARGUMENT_COUNT && !g_str_has_prefix(arguments[URL], "thrift:");
   const Work *work = is_floor ? floor_work : metastore_work;
   while (count == ARGUMENT_COUNT && work->name != NULL && !text_equal(work->name, arguments[WORK]))
     work++;

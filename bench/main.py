@@ -18,11 +18,12 @@ from ownership import ownership
 from replies import replies
 from scale import scale
 from support.icelatch import Icelatch
+from support.postgres import Postgres
 from support.stores import MariaDb, as_hive_leaves_it, new_sqlite_store
 from support.tools import HIVE_LAYOUTS
 
 PARTS = ["2.3.10", "4.0.1", "scale", "crowds", "ownership", "bystanders", "sqlite"]
-PARTS += ["replies", "growth", "moves"]
+PARTS += ["replies", "growth", "moves", "postgres"]
 
 
 def new_catalog(database: MariaDb, layout: str, warehouse: Path) -> Any:
@@ -61,6 +62,16 @@ def run_part(database: MariaDb, part: str, seconds: float) -> None:
             compare(store, Path(folder), part, seconds)
 
 
+def run_on_postgres(seconds: float) -> None:
+    options = ["shared_buffers=2GB", "shared_preload_libraries=pg_stat_statements"]
+    with Postgres(*options) as database, tempfile.TemporaryDirectory() as folder:
+        store = database.new_store("4.0")
+        with Icelatch(store.url, Path(folder)) as node:
+            populate(node.port, Path(folder))
+        database.settle()
+        compare(store, Path(folder), "4.0.1", seconds)
+
+
 def run_against(database: MariaDb, other: Path, seconds: float) -> None:
     with tempfile.TemporaryDirectory(prefix="icelatch-bench-") as folder:
         against(new_catalog(database, "4.0", Path(folder)), Path(folder), other, seconds)
@@ -84,13 +95,15 @@ def main() -> None:
         help="measure beside this other icelatch; then only the parts that are named run",
     )
     arguments = parser.parse_args()
-    # Durability is MariaDB's default: every commit is synced.
+    # Durability is each database's default: every commit is synced.
     with MariaDb("--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G") as database:
         if arguments.against and arguments.part != ["moves"]:
             run_against(database, arguments.against, arguments.seconds)
         for part in arguments.part or ([] if arguments.against else PARTS):
             if part == "moves":
                 moves(arguments.against)
+            elif part == "postgres":
+                run_on_postgres(arguments.seconds)
             else:
                 run_part(database, part, arguments.seconds)
 

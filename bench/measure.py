@@ -45,18 +45,14 @@ class Result:
         return self.count / self.seconds
 
 
-def statements_so_far(store: Any) -> int:
-    return int(store.sql("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
-
-
 def measure(store: Any, url: str, work: Work, seconds: float) -> Result:
     # Asking is itself counted, which would show in a short turn.
-    first, second = statements_so_far(store), statements_so_far(store)
+    first, second = store.server.statements_so_far(), store.server.statements_so_far()
     before = second + (second - first)
     command = [LOAD, url, work.name, str(work.threads), str(seconds), work.table]
     found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     result = Result(
-        **found, statements=(statements_so_far(store) - before) / max(found["count"], 1)
+        **found, statements=(store.server.statements_so_far() - before) / max(found["count"], 1)
     )
     print(f"{work.title}: {result}", file=sys.stderr)
     return result
@@ -99,7 +95,7 @@ def processor_milliseconds(process_id: int) -> float:
 
 
 def await_rest(process_ids: list[int]) -> None:
-    """The JVM compiles, and MariaDB purges, for a while after their work. That is nobody's turn."""
+    """The JVM compiles, and the database tidies, for a while after work. That is nobody's turn."""
     for _ in range(50):
         before = sum(map(processor_ticks, process_ids))
         time.sleep(0.2)

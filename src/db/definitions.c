@@ -30,6 +30,14 @@ gboolean db_define_all(DbPool *pool, const GPtrArray *definitions, gboolean *lef
   return done;
 }
 
+/* Only a table's owner may be told that its index exists. */
+static gboolean is_there_already(const DbConnection *connection, const char *statement,
+                                 gboolean table_was_there) {
+  return connection->last_failure == DB_FAILURE_EXISTS ||
+         (connection->last_failure == DB_FAILURE_FORBIDDEN && table_was_there &&
+          g_str_has_prefix(statement, "CREATE INDEX "));
+}
+
 gboolean db_define_missing(DbPool *pool, const GPtrArray *definitions, GError **error) {
   g_autoptr(GPtrArray) statements =
       db_dialect_definitions(db_pool_driver(pool)->dialect, definitions);
@@ -37,10 +45,14 @@ gboolean db_define_missing(DbPool *pool, const GPtrArray *definitions, GError **
   if (connection == NULL)
     return FALSE;
   gboolean done = TRUE;
+  gboolean table_was_there = FALSE;
   for (guint index = 0; done && index < statements->len; index++) {
+    const char *statement = statements->pdata[index];
     g_autoptr(GError) failure = NULL;
-    done = db_connection_run_native(connection, statements->pdata[index], NULL, &failure) ||
-           connection->last_failure == DB_FAILURE_EXISTS;
+    done = db_connection_run_native(connection, statement, NULL, &failure) ||
+           is_there_already(connection, statement, table_was_there);
+    if (g_str_has_prefix(statement, "CREATE TABLE "))
+      table_was_there = failure != NULL;
     if (!done)
       g_propagate_error(error, g_steal_pointer(&failure));
   }

@@ -10,6 +10,7 @@
  *   EXACT(x)            the text x, for =, <, IN and ORDER BY by its code points, with no index
  *   FOLDED(x)           the same, in lower case and without trailing spaces
  *   ANY_LANGUAGE(x)     the text x, for a LIKE that tells all characters apart
+ *   NUMBER(x)           the bound integer x, where nothing beside it gives its type
  *   ELSE_LIKE(x)        ends a CASE of bound values that always has a match: they have x's type
  *   FROM_OBJECT(x)      the text of a column that may hold the id of a large object instead
  *   INTO_OBJECT(x)      the id of a new large object with the text x, for a column that takes those

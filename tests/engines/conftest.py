@@ -1,11 +1,16 @@
-"""Two icelatch nodes on one MariaDB, and one of each engine, shared by all the tests."""
+"""Two icelatch nodes on one database, and one of each engine, shared by all the tests.
+
+ICELATCH_SERVER=postgres puts them on PostgreSQL, and not on MariaDB.
+"""
 
 import itertools
+import os
 
 import pytest
 from pyiceberg.catalog.hive import HiveCatalog
 
 from support.icelatch import Icelatch
+from support.postgres import Postgres
 from support.spark import Spark
 from support.stores import MariaDb
 from support.trino import Trino
@@ -23,14 +28,15 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def mariadb():
-    with MariaDb() as server:
+def sql_server():
+    kinds = {"mysql": MariaDb, "postgres": Postgres}
+    with kinds[os.environ.get("ICELATCH_SERVER", "mysql")]() as server:
         yield server
 
 
 @pytest.fixture(scope="session")
-def store(mariadb):
-    return mariadb.new_store()
+def store(sql_server):
+    return sql_server.new_store()
 
 
 @pytest.fixture(scope="session")

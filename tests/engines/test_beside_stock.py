@@ -46,10 +46,10 @@ def connect(server):
 
 
 @pytest.fixture(scope="module", params=HIVE_LAYOUTS)
-def site(request, mariadb, tmp_path_factory):
+def site(request, sql_server, tmp_path_factory):
     """The servers, and clients: `node` has no upstream, and `front` has `stock` as its upstream."""
     version, warehouse = request.param, tmp_path_factory.mktemp("warehouse")
-    store = mariadb.new_store(HIVE_LAYOUTS[version])
+    store = sql_server.new_store(HIVE_LAYOUTS[version])
     with (
         StockHms(version, store, warehouse, NO_TRANSFORMER) as hms,
         Icelatch(store.url, warehouse) as first,
@@ -236,7 +236,7 @@ def statistics(db, partition=None):
 def test_a_drop_clears_what_only_stock_writes(site, db):
     stock, kinds = site.stock, hive.HiveObjectType
     # Sequences and Hive's own bookkeeping grow with use, and belong to no table.
-    tables = set(rows.values(site.store, "SHOW TABLES")) - {"SEQUENCE_TABLE", "AUX_TABLE"}
+    tables = set(site.store.table_names()) - {"SEQUENCE_TABLE", "AUX_TABLE"}
     tables = sorted(name for name in tables if not name.startswith("ICELATCH_"))
     before = rows.counts(site.store, tables)
 

@@ -513,12 +513,12 @@ def level(sides, unlike):
 
 
 @pytest.fixture(scope="module")
-def sides(mariadb, tmp_path_factory):
+def sides(sql_server, tmp_path_factory):
     one, other = (tmp_path_factory.mktemp(name) for name in ("stock", "node"))
     settings = {"hive.hmshandler.retry.attempts": 1, "hive.hmshandler.retry.interval": "1ms"}
     with (
-        StockHms("3.1.3", mariadb.new_store("3.1"), one, settings) as hms,
-        Icelatch(mariadb.new_store("3.1").url, other) as icelatch,
+        StockHms("3.1.3", sql_server.new_store("3.1"), one, settings) as hms,
+        Icelatch(sql_server.new_store("3.1").url, other) as icelatch,
         contextlib.closing(Side(hms)) as stock,
         contextlib.closing(Side(icelatch)) as node,
     ):

@@ -15,9 +15,9 @@ def storage(request):
         yield server
 
 
-@pytest.fixture(params=["sqlite", "mysql"])
-def lake(request, storage, mariadb, tmp_path):
-    store = mariadb.new_store() if request.param == "mysql" else new_sqlite_store(tmp_path)
+@pytest.fixture(params=["sqlite", "server"])
+def lake(request, storage, sql_server, tmp_path):
+    store = sql_server.new_store() if request.param == "server" else new_sqlite_store(tmp_path)
     with Lake(storage, store, tmp_path) as made:
         yield made
 
@@ -32,5 +32,5 @@ class TestRaces(RaceCases):
 
 class TestHealing(HealingCases):
     def stride(self, lake):
-        """MySQL's statements are steps too, and each of those is tried on local disk."""
-        return 4 if lake.store.kind == "mysql" else 1
+        """A server's statements are steps too, and each of those is tried on local disk."""
+        return 4 if lake.store.kind != "sqlite" else 1

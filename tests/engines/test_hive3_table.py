@@ -26,9 +26,9 @@ def connect(server):
 
 
 @pytest.fixture(scope="module")
-def clients(mariadb, tmp_path_factory):
+def clients(sql_server, tmp_path_factory):
     """Of a stock server and of icelatch, which share one database."""
-    store, warehouse = mariadb.new_store("3.1"), tmp_path_factory.mktemp("warehouse")
+    store, warehouse = sql_server.new_store("3.1"), tmp_path_factory.mktemp("warehouse")
     with (
         StockHms("3.1.3", store, warehouse) as stock,
         Icelatch(store.url, warehouse) as node,

@@ -12,10 +12,10 @@ from support.process import wait_until
 
 
 @pytest.fixture(scope="module")
-def node(mariadb, tmp_path_factory):
+def node(sql_server, tmp_path_factory):
     """No lease runs out here, so only the operator can free a lock."""
     settings = {"lock.commit-lease": "10m", "lock.timeout": "60m", "lock.hold": "1m"}
-    with Icelatch(mariadb.new_store().url, tmp_path_factory.mktemp("lake"), settings) as started:
+    with Icelatch(sql_server.new_store().url, tmp_path_factory.mktemp("lake"), settings) as started:
         HiveCatalog("icelatch", uri=started.uri).create_namespace("sales")
         yield started
 

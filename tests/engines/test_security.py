@@ -34,8 +34,8 @@ def kdc():
 
 
 @pytest.fixture(scope="module")
-def shared(mariadb):
-    return mariadb.new_store()
+def shared(sql_server):
+    return sql_server.new_store()
 
 
 @pytest.fixture(scope="module")

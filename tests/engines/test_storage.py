@@ -66,7 +66,7 @@ def store_kind():
 @pytest.fixture
 def own_store(request, store_kind, tmp_path):
     if store_kind == "mysql":
-        return request.getfixturevalue("mariadb").new_store()
+        return request.getfixturevalue("sql_server").new_store()
     return new_sqlite_store(tmp_path)
 
 

@@ -21,7 +21,8 @@ def parse_arguments():
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     add = parser.add_argument
-    add("--store", choices=["mysql", "sqlite"], default="mysql", help="SQLite has one node")
+    stores = ["mysql", "postgres", "sqlite"]
+    add("--store", choices=stores, default="mysql", help="SQLite has one node")
     add("--commits", type=int, default=100_000, metavar="N", help="acknowledged, at least")
     add("--faults", type=int, default=500, metavar="N", help="spread evenly over the commits")
     add("--seed", type=int, default=1, metavar="N", help="fixes the faults, but not the timing")

@@ -17,6 +17,7 @@ from metastore import ttypes
 from support.client import PATIENCE, Client, commit_of, external_table, pointer_of, refusal
 from support.iceberg_files import IcebergFiles
 from support.icelatch import Icelatch
+from support.postgres import Postgres
 from support.stores import MariaDb, new_sqlite_store
 
 LEASE = 0.4
@@ -36,6 +37,14 @@ def node_settings(guard):
         # only while its commit is there: see SHORTEST_TURN.
         "history.max-count": 300,
     }
+
+
+def durable_database(kind):
+    """A small log is quick to recover from."""
+    if kind == "postgres":
+        return Postgres("max_wal_size=64MB", "min_wal_size=32MB")
+    options = ["--innodb-flush-log-at-trx-commit=1", "--innodb-file-per-table=0"]
+    return MariaDb(*options, "--loose-skip-ssl", "--innodb-log-file-size=16M")
 
 
 def writer_environment(folder):
@@ -90,11 +99,8 @@ class Cluster:
         paths = {name: folder / f"{name}.journal" for name in [*STYLES, "cluster"]}
         self.readers = [JournalReader(path) for path in paths.values()]
         self.journal = stack.enter_context(contextlib.closing(Journal(paths["cluster"])))
-        if store == "mysql":
-            durable = "--innodb-flush-log-at-trx-commit=1"
-            options = [durable, "--innodb-file-per-table=0", "--loose-skip-ssl"]
-            # A small log is quick to recover from.
-            self.database = stack.enter_context(MariaDb(*options, "--innodb-log-file-size=16M"))
+        if store != "sqlite":
+            self.database = stack.enter_context(durable_database(store))
             self.cutter = stack.enter_context(CommitCutter(self.database.port, self.note))
             urls = [self.database.new_store().url_through(self.cutter.port)] * 2
         else:

@@ -1,16 +1,17 @@
-"""A loopback proxy before MySQL that cuts a connection at COMMIT.
+"""A loopback proxy before a database that cuts a connection at COMMIT.
 
 Unlike support.proxy it reads no statements and keeps none, so it can carry millions.
 """
 
 import collections
 import contextlib
+import re
 import select
 import socket
 import threading
 
-# Of the packet, in MySQL's client protocol.
-COMMIT_ENDING = b"\x03COMMIT"
+# In MySQL's client protocol it ends a packet. In PostgreSQL's it is parsed, with no name.
+COMMIT = re.compile(rb"\x03COMMIT$|^P\0\0\0.\0COMMIT\0")
 
 
 class CommitCutter:
@@ -66,7 +67,7 @@ class CommitCutter:
             self.doomed_answers.remove(source)
             self.on_cut("cut-after-commit")
             return False
-        if not self.orders or not data.endswith(COMMIT_ENDING):
+        if not self.orders or not COMMIT.search(data):
             return True
         if self.orders.popleft() == "cut-after-commit":
             self.doomed_answers.add(target)

@@ -50,7 +50,7 @@ class Order(NamedTuple):
 
 
 def fault_kinds(store):
-    database = DATABASE_FAULTS if store == "mysql" else []
+    database = DATABASE_FAULTS if store != "sqlite" else []
     return ["kill-node", *database, *HOLDER_FAULTS, *NETWORK_FAULTS]
 
 

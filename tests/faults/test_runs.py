@@ -16,7 +16,7 @@ def short_run(folder, store, guard):
     return evidence, verdict
 
 
-@pytest.mark.parametrize("store", ["sqlite", "mysql"])
+@pytest.mark.parametrize("store", ["sqlite", "mysql", "postgres"])
 def test_nothing_is_lost_or_stuck(tmp_path, store):
     evidence, verdict = short_run(tmp_path, store, "enforce")
     assert verdict.violations == []

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 import psycopg2
@@ -37,6 +38,7 @@ class Postgres:
 
     kind = "postgres"
     scheme = "postgresql"
+    JDBC_DRIVER = "org.postgresql.Driver"
     DENIED = "password authentication failed"
     HELD = "lock timeout"
 
@@ -47,6 +49,7 @@ class Postgres:
         self.options = options
         self.numbers = itertools.count(1)
         self.templates = {}
+        self.kept = threading.local()
         if standby_of:
             source = [f"--host={standby_of.folder}", f"--port={standby_of.port}"]
             self.install("pg_basebackup", *source, "--write-recovery-conf", "--checkpoint=fast")
@@ -89,8 +92,19 @@ class Postgres:
 
     def sql(self, statement, *values, database=None):
         """Run one statement as the superuser, with ? for each value, and return its rows."""
-        with contextlib.closing(self.connect(database)) as connection:
-            return run(connection, statement, values)
+        return run(self.kept_connection(database), statement, values)
+
+    def kept_connection(self, database):
+        """Each thread keeps its last, since a new backend costs far more than a statement."""
+        if getattr(self.kept, "key", None) != (database, self.process.pid):
+            self.kept.connection = self.connect(database)
+            self.kept.key = database, self.process.pid
+        return self.kept.connection
+
+    def statements_so_far(self):
+        """It needs shared_preload_libraries=pg_stat_statements."""
+        self.sql("CREATE EXTENSION IF NOT EXISTS pg_stat_statements")
+        return int(self.sql("SELECT COALESCE(SUM(calls), 0) FROM pg_stat_statements(false)")[0][0])
 
     def new_store(self, layout="4.0", options=""):
         """A new database with Hive's tables, or an empty one if layout is None."""
@@ -192,6 +206,12 @@ def run(connection, statement, values=()):
 class PostgresStore(ServerStore):
     def jdbc_url(self):
         return f"jdbc:postgresql://127.0.0.1:{self.server.port}/{self.name}"
+
+    stock_url = jdbc_url
+
+    def table_names(self):
+        listing = "SELECT upper(tablename) FROM pg_tables WHERE schemaname = 'public'"
+        return [name for (name,) in self.sql(listing)]
 
     def grant(self, user, privileges):
         names = [name.strip() for name in privileges.split(",")]

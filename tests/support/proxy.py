@@ -107,19 +107,25 @@ class MysqlLink(Link):
 
 
 class PostgresLink(Link):
-    """Statements are recorded without the quotes around their names."""
+    """A pipeline passes as a whole. Statements are recorded without the quotes around names."""
 
     def pump_commands(self):
         with self.node.makefile("rb") as stream:
             self.pass_greeting(stream)
+            messages, statements = [], []
             while len(header := stream.read(5)) == 5:
                 kind, body = header[:1], stream.read(int.from_bytes(header[1:], "big") - 4)
-                if self.refusal and kind != b"X":
-                    self.node.sendall(self.refusal if kind == b"S" else b"")
-                elif self.admit(self.statements_in(kind, body)):
-                    self.database.sendall(header + body)
+                messages += [header, body]
+                statements += self.statements_in(kind, body)
+                if kind in b"PBDE":
+                    continue
+                if self.refusal and kind == b"S":
+                    self.node.sendall(self.refusal)
+                elif self.admit(statements):
+                    self.database.sendall(b"".join(messages))
                 else:
                     return
+                messages, statements = [], []
 
     def pass_greeting(self, stream):
         """These messages have no type. One of eight bytes asks for TLS, and another follows."""

@@ -11,7 +11,6 @@ from support.tools import QUICK_START, Jvm, hive_class_path, jars, java, write_l
 
 MAIN = "org.apache.hadoop.hive.metastore.HiveMetaStore"
 DEFAULTS = {
-    "javax.jdo.option.ConnectionDriverName": "org.mariadb.jdbc.Driver",
     "javax.jdo.option.ConnectionUserName": USER,
     "javax.jdo.option.ConnectionPassword": PASSWORD,
     "datanucleus.connectionPoolingType": "HikariCP",
@@ -24,7 +23,7 @@ DEFAULTS = {
 
 
 class StockHms:
-    """One server over a MysqlStore whose layout is HIVE_LAYOUTS[version].
+    """One server over a ServerStore whose layout is HIVE_LAYOUTS[version].
 
     `settings` go into hive-site.xml. To measure it, pass `flags=NO_VERIFYING`: the default JVM
     flags trade speed for a quick start."""
@@ -35,10 +34,9 @@ class StockHms:
         self.flags = flags
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="icelatch-hms-"))
-        # Unless the driver calls itself MySQL, Hive gives up direct SQL for its slow path.
-        url = f"jdbc:mariadb://127.0.0.1:{store.server.port}/{store.name}?useMysqlMetadata=true"
         site = DEFAULTS | {
-            "javax.jdo.option.ConnectionURL": url,
+            "javax.jdo.option.ConnectionURL": store.stock_url(),
+            "javax.jdo.option.ConnectionDriverName": store.server.JDBC_DRIVER,
             "hive.metastore.warehouse.dir": self.warehouse_url,
         }
         site |= settings or {}

@@ -33,6 +33,7 @@ class MariaDb:
     """A private server on loopback. ICELATCH_TEST_MYSQLD names MySQL's mysqld to use instead."""
 
     kind = scheme = "mysql"
+    JDBC_DRIVER = "org.mariadb.jdbc.Driver"
     DENIED = "Access denied"
     HELD = "Lock wait timeout"
 
@@ -112,6 +113,9 @@ class MariaDb:
         waiting = "SELECT 1 FROM information_schema.PROCESSLIST WHERE STATE LIKE '%metadata lock'"
         return len(self.sql(waiting))
 
+    def statements_so_far(self):
+        return int(self.sql("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
+
     def settle(self):
         """Write out what a bulk load left dirty, so that it does not slow a measurement."""
         self.sql("SET GLOBAL innodb_max_dirty_pages_pct = 0")
@@ -160,6 +164,13 @@ class ServerStore:
 class MysqlStore(ServerStore):
     def jdbc_url(self):
         return f"jdbc:mysql://127.0.0.1:{self.server.port}/{self.name}"
+
+    def stock_url(self):
+        # Unless the driver calls itself MySQL, Hive gives up direct SQL for its slow path.
+        return f"jdbc:mariadb://127.0.0.1:{self.server.port}/{self.name}?useMysqlMetadata=true"
+
+    def table_names(self):
+        return [name for (name,) in self.sql("SHOW TABLES")]
 
     def grant(self, user, privileges):
         self.sql(f"GRANT {privileges} ON {self.name}.* TO '{user}'@'127.0.0.1'")

@@ -112,6 +112,9 @@ static void test_a_duplicate_key_fails_the_commit(void) {
   guint64 matched = 0;
   g_assert_false(
       db_execute_counting(db, &matched, &alone, "INSERT INTO SERDES (SERDE_ID) VALUES (?)", 3));
+  /* In some databases that has spoiled the transaction. */
+  db_release(db);
+  g_assert_true(db_begin(db, NULL));
   insert_rows(db, 4, 5);
   insert_rows(db, 3, 3);
   insert_rows(db, 6, 7);
@@ -137,7 +140,9 @@ static void test_an_ignored_failure_is_never_committed(void) {
   g_assert_cmpint(row_count(db), ==, 1);
 }
 
+/* PostgreSQL rolls back the one that has waited longer. */
 static gpointer want_first_row(gpointer rival) {
+  g_usleep(300 * G_TIME_SPAN_MILLISECOND);
   g_assert_true(rename_row(rival, 1, "rival", NULL));
   g_assert_true(db_commit(rival, NULL));
   return NULL;
@@ -162,7 +167,7 @@ static void test_nothing_behind_a_deadlock_is_written(void) {
   g_assert_false(db_commit(db, &error));
   g_thread_join(thread);
   g_assert_error(error, ICELATCH_ERROR, ERROR_RETRY);
-  g_assert_nonnull(strstr(error->message, "Deadlock"));
+  g_assert_nonnull(strstr(error->message, "eadlock"));
   g_assert_cmpint(row_count(db), ==, 202);
   g_assert_cmpint(number(db, "SELECT COUNT(*) FROM SERDES WHERE NAME = 'rival'"), ==, 2);
 }

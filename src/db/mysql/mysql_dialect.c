@@ -7,6 +7,7 @@ static const DbWord statement_words[] = {
     {"UNINDEXED()", "$ + 0"},
     {"FLAG_NUMBER()", "$ + 0"},
     {"TRUTH_NUMBER()", "$"},
+    {"NUMBER()", "$"},
     {"ELSE_LIKE()", ""},
     {"FROM_OBJECT()", "$"},
 

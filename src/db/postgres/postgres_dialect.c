@@ -18,6 +18,7 @@ static const DbWord statement_words[] = {
     {"UNINDEXED()", "$ + 0"},
     {"FLAG_NUMBER()", "($)::int"},
     {"TRUTH_NUMBER()", "($)::int"},
+    {"NUMBER()", "$::bigint"},
     {"ELSE_LIKE()", "else $"},
 
     /* A language's collation has an order of its own, and in Turkish a lower case of its own. */

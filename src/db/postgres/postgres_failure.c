@@ -63,9 +63,10 @@ gboolean postgres_failure_report(const PostgresFailure *self, DbConnection *conn
   connection->broken |= is_lost || !(refused_to_wait || is_among(self, faults_of_statement));
   connection->refused_to_wait |= refused_to_wait;
   connection->last_failure = kind_of(self);
-  const gboolean is_slow = self->has_timed_out || text_equal(self->state, "55P03");
-  return fail(error, may_pass ? ERROR_RETRY : ERROR_STORE, "%s%s",
-              is_slow && !refused_to_wait ? DB_SLOW_OR_HELD : "", self->message);
+  const gboolean is_slow =
+      self->has_timed_out || refused_to_wait || text_equal(self->state, "55P03");
+  return fail(error, may_pass ? ERROR_RETRY : ERROR_STORE, "%s%s", is_slow ? DB_SLOW_OR_HELD : "",
+              self->message);
 }
 
 /* Any other error may come after the commit is on disk, as while it waits for a standby. */

@@ -61,7 +61,7 @@ gboolean component_store_record_changes(Db *db, gint64 transaction, gint64 commi
   return db_execute(db, error,
                     "INSERT INTO WRITE_SET (WS_DATABASE, WS_TABLE, WS_PARTITION, WS_TXNID,"
                     " WS_COMMIT_ID, WS_OPERATION_TYPE) SELECT DISTINCT TC_DATABASE, TC_TABLE,"
-                    " TC_PARTITION, TC_TXNID, ?, TC_OPERATION_TYPE FROM TXN_COMPONENTS"
+                    " TC_PARTITION, TC_TXNID, NUMBER(?), TC_OPERATION_TYPE FROM TXN_COMPONENTS"
                     " WHERE TC_TXNID = ? AND TC_TABLE IS NOT NULL AND " CHANGES_ROWS,
                     commit_id, transaction);
 }

@@ -33,9 +33,9 @@ SITE = WITH_TRANSACTIONS | {
 class Deployment:
     """Starts a release when a test first asks for it, and again after one has killed it."""
 
-    def __init__(self, version, mariadb, warehouse):
+    def __init__(self, version, sql_server, warehouse):
         self.version = version
-        self.store = mariadb.new_store(HIVE_LAYOUTS[version])
+        self.store = sql_server.new_store(HIVE_LAYOUTS[version])
         if os.environ.get("ICELATCH_TEST_STOCK"):
             self.metastore = MatchingStockHms(version, self.store, warehouse, STOCK_SETTINGS)
         else:
@@ -56,12 +56,12 @@ class Deployment:
 
 
 @pytest.fixture(scope="session")
-def deployments(mariadb, tmp_path_factory):
+def deployments(sql_server, tmp_path_factory):
     made = {}
 
     def deploy(version):
         if version not in made:
-            made[version] = Deployment(version, mariadb, tmp_path_factory.mktemp("warehouse"))
+            made[version] = Deployment(version, sql_server, tmp_path_factory.mktemp("warehouse"))
         return made[version]
 
     yield deploy

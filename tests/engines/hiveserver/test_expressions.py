@@ -110,8 +110,8 @@ def without_null_texts(table, selection):
 
 
 @pytest.fixture
-def both(version, mariadb, tmp_path):
-    store = mariadb.new_store(HIVE_LAYOUTS[version])
+def both(version, sql_server, tmp_path):
+    store = sql_server.new_store(HIVE_LAYOUTS[version])
     with (
         Icelatch(store.url, tmp_path) as node,
         MatchingStockHms(version, store, tmp_path) as stock,

@@ -12,6 +12,7 @@ from support.client import refusal
 from support.icelatch import Icelatch
 from support.kdc import REALM
 from support.process import wait_until
+from support.rows import Transaction
 from support.secure_client import Digest, TurnedAway
 from support.tokens import Token, url_base64
 
@@ -72,9 +73,11 @@ def stored(store, token):
 
 def put(store, token, expires_at):
     record = url_base64(token.record(expires_at))
-    store.sql(
-        f"REPLACE INTO DELEGATION_TOKENS (TOKEN_IDENT, TOKEN) VALUES ('{token.key}', '{record}')"
-    )
+    with Transaction(store) as transaction:
+        transaction.sql(f"DELETE FROM DELEGATION_TOKENS WHERE TOKEN_IDENT = '{token.key}'")
+        transaction.sql(
+            f"INSERT INTO DELEGATION_TOKENS (TOKEN_IDENT, TOKEN) VALUES ('{token.key}', '{record}')"
+        )
     return token
 
 

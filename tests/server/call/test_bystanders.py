@@ -1,7 +1,6 @@
 """Calls that are held up hold up nobody else. Each test shows that by order: the bystander has
 finished while the others still wait."""
 
-import contextlib
 import itertools
 import re
 import select
@@ -167,10 +166,12 @@ def test_creates_that_wait_for_new_ids(node, client, connect, store, crowd, db, 
         waiters = crowd + [connect(node) for _ in range(CROWD)]
         for number, each in enumerate(waiters):
             each.send_create_database(ttypes.Database(f"{db}_{number}"))
-        reserving = (
-            "SELECT 1 FROM information_schema.PROCESSLIST"
-            " WHERE DB = DATABASE() AND INFO LIKE 'SELECT NEXT_VAL FROM SEQUENCE_TABLE%'"
-        )
+        reserving = {
+            "mysql": "SELECT 1 FROM information_schema.PROCESSLIST"
+            " WHERE DB = DATABASE() AND INFO LIKE 'SELECT NEXT_VAL FROM SEQUENCE_TABLE%'",
+            "postgres": "SELECT 1 FROM pg_stat_activity"
+            " WHERE wait_event_type = 'Lock' AND query LIKE 'SELECT _NEXT_VAL_ FROM%'",
+        }[store.kind]
         wait_until(lambda: store.sql(reserving), "the ids to run out")
         wait_until(lambda: metrics(node)["pool_waiting_calls"] >= 30, "the others to queue")
         for _ in range(10):

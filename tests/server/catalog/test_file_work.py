@@ -81,7 +81,7 @@ def test_a_descriptor_that_nothing_refers_to_keeps_no_files(lake):
     table = lake.managed(lake.a, "t")
     lake.store.sql(
         "INSERT INTO SDS (SD_ID, LOCATION, IS_COMPRESSED, IS_STOREDASSUBDIRECTORIES, NUM_BUCKETS)"
-        " VALUES (-1, ?, 0, 0, 0)",
+        " VALUES (-1, ?, FALSE, FALSE, 0)",
         table.sd.location,
     )
     lake.client.drop_table(lake.a, "t", True)
@@ -95,7 +95,8 @@ def test_a_large_catalog_is_searched_as_closely(new_store, tmp_path, owner):
         lake.store.sql(
             "INSERT INTO SDS (SD_ID, LOCATION, IS_COMPRESSED, IS_STOREDASSUBDIRECTORIES,"
             f" NUM_BUCKETS) {ids} SELECT -1 - a.i * 250 - b.i,"
-            " CASE WHEN a.i < 100 THEN '/other/t' ELSE '/other/t/day=1' END, 0, 0, 0 FROM n a, n b"
+            " CASE WHEN a.i < 100 THEN '/other/t' ELSE '/other/t/day=1' END, FALSE, FALSE, 0"
+            " FROM n a, n b"
         )
         around = f"{lake.root}/site=100%_x"
         table = lake.managed(lake.a, "t", lake.url(f"{around}/t_1"))

@@ -88,7 +88,7 @@ def test_an_outage_blocks_only_changes_to_the_store(serve, url, connect, monkeyp
     node.wait_for_log("debug +get_all_databases")
 
 
-def test_a_refused_reload_keeps_the_certificates(serve, url, tmp_path, connect_securely):
+def test_a_refused_reload_keeps_the_certificates(serve, url, database, tmp_path, connect_securely):
     old, new = (Authority(tmp_path, name, ELLIPTIC) for name in ("old", "new"))
     node = serve(url, ACCOUNT | old.server_settings("first"))
     changes = new.server_settings("second") | {"store.password": "mistyped"}

@@ -365,7 +365,7 @@ def test_constraints(kind, client, db, table, layout):
 
     add("e")
     # This column is caseless in every layout, and most such collations ignore accents too.
-    if kind in ("sqlite", "sqlite-ci", "latin1"):
+    if kind in ("sqlite", "sqlite-ci", "latin1", "postgres"):
         add("é")
         client.drop_constraint(ttypes.DropConstraintRequest(db, "t", db + "é"))
     else:

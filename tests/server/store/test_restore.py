@@ -1,6 +1,7 @@
 """A backup is restored under running nodes."""
 
 import contextlib
+import re
 import sqlite3
 import subprocess
 
@@ -9,6 +10,7 @@ import pytest
 from metastore import ttypes
 from support.client import commit_of, iceberg_table, lock_on, refusal
 from support.http_port import HTTP, fetch
+from support.postgres import postgres_program
 from support.process import wait_until
 from support.stores import find_program
 
@@ -26,13 +28,41 @@ def run_client(store, program, *arguments, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
+def run_postgres_client(store, program, *arguments, **options):
+    command = [postgres_program(program), *arguments, store.url]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def dump_postgres(store):
+    """Foreign keys are left out, so that the tables can be loaded in any order."""
+    scripts = dict.fromkeys(table_names(store), "")
+    for part in re.split(r"\n(?=-- (?:Data for )?Name: )", run_postgres_client(store, "pg_dump"))[1:]:
+        table = re.search(r'public\."?(\w+?)(_(ID|KEY_ID|TXN_ID)_seq)?\b', part)[1]
+        if "FOREIGN KEY" not in part:
+            scripts[table] += part.partition("\\unrestrict")[0] + "\n"
+    return scripts
+
+
+def dump_apart(store):
+    """A script for all the tables, and one for all their rows."""
+    if store.kind == "mysql":
+        return (run_client(store, "mariadb-dump", f"--no-{x}") for x in ("data", "create-info"))
+    return (run_postgres_client(store, "pg_dump", f"--section={x}") for x in ("pre-data", "data"))
+
+
 def table_names(store):
-    listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-    return sorted(row[0] for row in store.sql("SHOW TABLES" if store.kind == "mysql" else listing))
+    listings = {
+        "mysql": "SHOW TABLES",
+        "postgres": "SELECT tablename FROM pg_tables WHERE schemaname = 'public'",
+        "sqlite": "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'",
+    }
+    return sorted(row[0] for row in store.sql(listings[store.kind]))
 
 
 def back_up(store):
     """For each table, a script that fails if the table is there."""
+    if store.kind == "postgres":
+        return dump_postgres(store)
     if store.kind == "mysql":
         dump = run_client(store, "mariadb-dump", "--skip-add-drop-table")
         parts = dump.split("-- Table structure for table `")[1:]
@@ -50,6 +80,9 @@ def back_up(store):
 
 
 def run_script(store, script):
+    if store.kind == "postgres":
+        run_postgres_client(store, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", input=script)
+        return
     if store.kind == "mysql":
         modes = "SET foreign_key_checks = 0, sql_mode = 'NO_AUTO_VALUE_ON_ZERO';\n"
         run_client(store, "mariadb", input=modes + script)
@@ -59,7 +92,8 @@ def run_script(store, script):
 
 
 def empty(store):
-    run_script(store, "".join(f"DROP TABLE {name};\n" for name in table_names(store)))
+    drop = 'DROP TABLE "{}" CASCADE;\n' if store.kind == "postgres" else "DROP TABLE {};\n"
+    run_script(store, "".join(drop.format(name) for name in table_names(store)))
 
 
 def load(store, backup, wanted=lambda name: True):
@@ -184,33 +218,30 @@ def test_no_tables_are_made_while_hives_are_missing(store, node, client):
     assert commits(client)
 
 
-def test_the_tables_first_and_their_rows_later(mariadb, layout, start_node, connect):
-    store = mariadb.new_store(layout)
+def test_the_tables_first_and_their_rows_later(database, layout, start_node, connect):
+    store = database.new_store(layout)
     node = start_node(store.url, HTTP)
     create(connect(node), "kept", 1)
-    tables, rows = (run_client(store, "mariadb-dump", f"--no-{x}") for x in ("data", "create-info"))
+    tables, rows = dump_apart(store)
     empty(store)
-    run_client(store, "mariadb", input=tables)
+    run_script(store, tables)
     with pytest.raises(TimeoutError):
         wait_until(lambda: fetch(node, "/readyz").status == 200, "longer than it settles", 2.5, 0.2)
     assert "VERSION is empty" in fetch(node, "/readyz").text
-    run_client(store, "mariadb", input=rows)
+    run_script(store, rows)
     await_readiness(node)
     assert connect(node).get_all_tables("default") == ["kept0"]
 
 
-def test_a_privilege_that_is_granted_late(mariadb, layout, start_node, db_name):
-    store = mariadb.new_store(layout)
+def test_a_privilege_that_is_granted_late(database, layout, start_node, db_name):
+    store = database.new_store(layout)
     start_node(store.url).stop()
-    account = f"{db_name}@'127.0.0.1'"
-    mariadb.sql(f"CREATE USER {account} IDENTIFIED BY 'secret'")
-    mariadb.sql(f"GRANT SELECT, INSERT, UPDATE, DELETE ON {store.name}.* TO {account}")
-    node = start_node(f"mysql://{db_name}:secret@127.0.0.1:{mariadb.port}/{store.name}", HTTP)
+    node = start_node(store.new_user(db_name, "SELECT, INSERT, UPDATE, DELETE"), HTTP)
     store.sql("DROP TABLE ICELATCH_HISTORY")
     wait_until(
         lambda: "CREATE privilege" in fetch(node, "/readyz").text, "the advice", interval=0.1
     )
-    mariadb.sql(f"GRANT CREATE ON {store.name}.* TO {account}")
+    store.grant(db_name, "CREATE")
     await_readiness(node)
 
 

@@ -1,5 +1,7 @@
 """How much SQL the calls of a commit cost, counted on the way to the database."""
 
+import re
+
 import pytest
 
 from support.client import changed, commit_of, lock_on, pointer_of, send_alter
@@ -26,7 +28,10 @@ def test_get_table_takes_one_round_trip(client, proxy, iceberg):
 
 
 @pytest.mark.parametrize("conditional", [False, True], ids=["plain", "conditional"])
-def test_a_locked_commit_takes_fifteen_statements(client, proxy, db, iceberg, conditional):
+def test_a_locked_commit_takes_fifteen_statements(client, database, proxy, db, iceberg, conditional):
+    # PostgreSQL cannot hold a table and its pointer in one.
+    most = 16 if database.kind == "postgres" else 15
+
     def commit(version):
         lock_id = client.acquire(lock_on(db))
         table = client.reread(iceberg)
@@ -39,7 +44,7 @@ def test_a_locked_commit_takes_fifteen_statements(client, proxy, db, iceberg, co
         client.release(lock_id)
 
     for _, statements in costs(proxy, commit):
-        assert 4 <= len(statements) <= 15, "\n".join(each[:120] for each in statements)
+        assert 4 <= len(statements) <= most, "\n".join(each[:120] for each in statements)
 
 
 def test_no_commit_searches_the_history_apart(client, proxy, iceberg):
@@ -49,7 +54,7 @@ def test_no_commit_searches_the_history_apart(client, proxy, iceberg):
         table = client.altered(changed(commit_of(table, version), {"note": str(version)}))
     reads = [each for each in proxy.statements if "FROM ICELATCH_HISTORY" in each]
     assert len(reads) == 3, reads
-    assert all("FOR UPDATE" in each for each in reads), reads
+    assert all(re.search("FOR (NO KEY )?UPDATE", each.upper()) for each in reads), reads
 
 
 def test_an_alter_that_changes_nothing_writes_nothing(client, proxy, db, iceberg):
