@@ -9,7 +9,7 @@ from statistics import median
 from typing import Any
 
 from catalog import DATABASE, PARTITIONS, TABLES, copy_rows, grow
-from measure import COMMIT, await_rest, figure, measure, print_table, statements_so_far
+from measure import COMMIT, await_rest, figure, measure, print_table
 from metastore import ttypes
 from support.client import Client, changed, columns, commit_of, hive_table, pointer_of, refusal
 from support.icelatch import Icelatch
@@ -58,11 +58,11 @@ def add_partitions(store: Any) -> None:
 
 
 def cost(store: Any, call: Callable[[], object]) -> Cost:
-    statements = statements_so_far(store)
+    statements = store.server.statements_so_far()
     start = time.perf_counter()
     call()
     milliseconds = 1000 * (time.perf_counter() - start)
-    return milliseconds, statements_so_far(store) - statements - 1
+    return milliseconds, store.server.statements_so_far() - statements - 1
 
 
 def cost_of_file_work(store: Any, client: Any, title: str, database: str) -> Cost:

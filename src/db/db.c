@@ -14,6 +14,7 @@ struct Db {
   gboolean has_written;
   gboolean urgent;
   gboolean is_crowded;
+  gboolean expects_few_rows;
   WriteQueue queue;
   /* Why queued writes were lost. Whoever made them was told that they would be done, so from then
    * on the transaction can only be rolled back. */
@@ -117,6 +118,10 @@ gboolean db_has_table(const Db *self, const char *table) {
   return db_layout_has_table(db_pool_layout(self->pool), table);
 }
 
+gboolean db_has_lateral_joins(const Db *self) {
+  return db_pool_driver(self->pool)->dialect->has_lateral_joins;
+}
+
 const DbColumn *db_column(const Db *self, const char *name) {
   return db_layout_column(db_pool_layout(self->pool), name);
 }
@@ -134,6 +139,7 @@ static gboolean take_connection(Db *self, GError **error) {
     return FALSE;
   self->connection->layout = db_pool_layout(self->pool);
   self->connection->is_impatient = self->is_impatient;
+  self->connection->expects_few_rows = self->expects_few_rows;
   return TRUE;
 }
 
@@ -317,6 +323,13 @@ DbRows *db_query_values(Db *self, const char *sql, DbValues values, GError **err
       !enter_share(self, DB_SHARE_OF_READS, error))
     return NULL;
   return run(self, sql, values, &rows, NULL, error) ? rows : NULL;
+}
+
+DbRows *db_query_few(Db *self, const char *sql, DbValues values, GError **error) {
+  self->expects_few_rows = TRUE;
+  DbRows *rows = db_query_values(self, sql, values, error);
+  self->expects_few_rows = FALSE;
+  return rows;
 }
 
 gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *matched,

@@ -58,6 +58,7 @@ void db_step_aside(Db *self);
 
 DbPool *db_pool(const Db *self);
 gboolean db_has_table(const Db *self, const char *table);
+gboolean db_has_lateral_joins(const Db *self);
 /* Takes TABLE.COLUMN. NULL if this layout lacks it. */
 const DbColumn *db_column(const Db *self, const char *name);
 
@@ -81,6 +82,9 @@ gboolean db_in_transaction(const Db *self);
 
 DbRows *db_query_values(Db *self, const char *sql, DbValues values,
                         GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* For the rows of one object. They may be fetched all at once, before the meter knows of them. */
+DbRows *db_query_few(Db *self, const char *sql, DbValues values,
+                     GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* `matched` may be NULL. */
 gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *matched,
                            GError **error) G_GNUC_WARN_UNUSED_RESULT;

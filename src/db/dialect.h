@@ -55,6 +55,9 @@ typedef struct {
    * is run until it gives no row. With `says_no_wait`, they fail rather than wait. */
   void (*hold)(const DbHold *hold, gboolean says_no_wait, GPtrArray *statements);
 
+  /* A subquery after LATERAL may use the tables before it. */
+  gboolean has_lateral_joins;
+
   /* Follows each CREATE TABLE, or NULL. */
   const char *table_options;
   /* CREATE TABLE can declare an index. */

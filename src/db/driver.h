@@ -36,6 +36,7 @@ typedef struct DbConnection {
   /* The rest is not the driver's to set. */
   /* Statements are not to wait for rows. Never so for a single writer. */
   gboolean is_impatient;
+  gboolean expects_few_rows;
   /* Behind a pooler: milliseconds to wait for an answer, or 0 for store.timeout. */
   gint64 patience;
   const DbDriver *driver;

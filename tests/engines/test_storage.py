@@ -38,7 +38,7 @@ FILES = {"data": 5, "deep/er/data": 3}
 
 only_s3 = pytest.mark.parametrize("storage", ["s3"], indirect=True)
 only_hdfs = pytest.mark.parametrize("storage", ["hdfs"], indirect=True)
-on_both_stores = pytest.mark.parametrize("store_kind", ["sqlite", "mysql"])
+on_both_stores = pytest.mark.parametrize("store_kind", ["sqlite", "server"])
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def store_kind():
 
 @pytest.fixture
 def own_store(request, store_kind, tmp_path):
-    if store_kind == "mysql":
+    if store_kind == "server":
         return request.getfixturevalue("sql_server").new_store()
     return new_sqlite_store(tmp_path)
 
@@ -202,6 +202,10 @@ def test_rename_moves_a_partition(storage, site):
 def fail_updates(store, table):
     if store.kind == "mysql":
         action = "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'out of order'"
+    elif store.kind == "postgres":
+        body = "'BEGIN RAISE $$out of order$$; END'"
+        store.sql(f"CREATE OR REPLACE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS {body}")
+        action = "EXECUTE FUNCTION fail()"
     else:
         action = "BEGIN SELECT RAISE(ABORT, 'out of order'); END"
     store.sql(f'CREATE TRIGGER fail_{table} BEFORE UPDATE ON "{table}" FOR EACH ROW {action}')

@@ -9,12 +9,13 @@ import signal
 import subprocess
 import tempfile
 import threading
+from collections import Counter
 from pathlib import Path
 
 import psycopg2
 
 from support.process import end_process, free_port, port_is_open, wait_until
-from support.stores import PASSWORD, USER, ServerStore, find_program, initialised
+from support.stores import PASSWORD, USER, MariaDb, ServerStore, find_program, initialised
 
 # These programs refuse to run as root.
 OWNER = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
@@ -203,6 +204,13 @@ def run(connection, statement, values=()):
     return [tuple(bytes(x) if isinstance(x, memoryview) else x for x in row) for row in rows]
 
 
+def quiet_server(kind):
+    """For a test that counts what the database does, where other nodes' upkeep must not show."""
+    if kind == "mysql":
+        return MariaDb("--innodb-flush-log-at-trx-commit=2", "--loose-skip-ssl", "--loose-userstat")
+    return Postgres(*NO_DISK_WAITS, "shared_preload_libraries=pg_stat_statements")
+
+
 class PostgresStore(ServerStore):
     def jdbc_url(self):
         return f"jdbc:postgresql://127.0.0.1:{self.server.port}/{self.name}"
@@ -211,7 +219,23 @@ class PostgresStore(ServerStore):
 
     def table_names(self):
         listing = "SELECT upper(tablename) FROM pg_tables WHERE schemaname = 'public'"
-        return [name for (name,) in self.sql(listing)]
+        return sorted(name for (name,) in self.sql(listing))
+
+    def rows_read(self):
+        """By table. A backend reports them when it ends, so the nodes' connections are ended."""
+        self.sql(
+            "SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity"
+            " WHERE application_name = 'icelatch' AND datname = current_database()"
+        )
+        in_indexes = "SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid"
+        found = self.sql(
+            f"SELECT upper(relname), seq_tup_read + COALESCE(({in_indexes}), 0)"
+            " FROM pg_stat_user_tables t"
+        )
+        return Counter({table: int(count) for table, count in found})
+
+    def all_rows_read(self):
+        return self.rows_read().total()
 
     def grant(self, user, privileges):
         names = [name.strip() for name in privileges.split(",")]

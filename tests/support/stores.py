@@ -12,6 +12,7 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pymysql
@@ -171,6 +172,14 @@ class MysqlStore(ServerStore):
 
     def table_names(self):
         return [name for (name,) in self.sql("SHOW TABLES")]
+
+    def rows_read(self):
+        """By table. It needs MariaDB's --userstat."""
+        statement = "SELECT TABLE_NAME, ROWS_READ FROM information_schema.TABLE_STATISTICS"
+        return Counter(dict(self.sql(f"{statement} WHERE TABLE_SCHEMA = DATABASE()")))
+
+    def all_rows_read(self):
+        return sum(int(row[1]) for row in self.sql("SHOW GLOBAL STATUS LIKE 'Handler_read%'"))
 
     def grant(self, user, privileges):
         self.sql(f"GRANT {privileges} ON {self.name}.* TO '{user}'@'127.0.0.1'")

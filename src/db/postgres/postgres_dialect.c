@@ -150,6 +150,7 @@ const DbDialect db_postgres_dialect = {
     .spell_names = postgres_spell_names,
     .adapt_definitions = postgres_adapt_definitions,
     .hold = hold_rows,
+    .has_lateral_joins = TRUE,
     .defines_atomically = TRUE,
     .columns_query = columns_query,
     .mark_query =

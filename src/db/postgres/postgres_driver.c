@@ -78,11 +78,18 @@ static void send_preamble(Connection *self) {
   }
 }
 
+/* A plan that is kept does not know the values, so it compares each row with a whole list. */
+static gboolean searches_long_list(const Statement *statement, DbValues values) {
+  enum { LONGEST_KEPT = 64 };
+  return values.count > LONGEST_KEPT && !g_str_has_prefix(statement->text, "INSERT ");
+}
+
 /* Many statements run only once, so a name comes with the second run. Behind a pooler, the next
  * transaction may have a backend that does not know it. */
 static gboolean send_statement(Connection *self, Statement *statement, DbValues values,
                                GError **error) {
-  const gboolean is_named = statement->has_run && !self->base.has_pooler;
+  const gboolean is_named =
+      statement->has_run && !self->base.has_pooler && !searches_long_list(statement, values);
   statement->has_run = TRUE;
   if (!is_named)
     return send_values(self, statement->text, NULL, values, error);
@@ -110,7 +117,8 @@ static gboolean await_answer(Connection *self, PostgresAnswer *answer) {
 }
 
 static gboolean finish(Connection *self, DbRows **rows, guint64 *matched, GError **error) {
-  g_auto(PostgresAnswer) answer = {.wants_rows = rows != NULL};
+  g_auto(PostgresAnswer)
+      answer = {.wants_rows = rows != NULL, .expects_few_rows = self->base.expects_few_rows};
   if (!await_answer(self, &answer))
     return postgres_failure_report(&answer.failure, &self->base, error);
   if (rows != NULL)

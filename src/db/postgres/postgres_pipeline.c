@@ -67,7 +67,7 @@ static void keep_result(PostgresAnswer *answer, PGresult *result) {
 
 static gboolean read_statement(const Exchange *self, gboolean is_last) {
   /* Otherwise libpq would hold all the rows, where no meter can stop it. */
-  if (is_last && self->answer->wants_rows)
+  if (is_last && self->answer->wants_rows && !self->answer->expects_few_rows)
     PQsetSingleRowMode(self->handle);
   while (TRUE) {
     g_autoptr(PGresult) result = NULL;

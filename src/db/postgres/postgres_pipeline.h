@@ -16,6 +16,8 @@ typedef struct {
 typedef struct {
   /* Set by the caller. */
   gboolean wants_rows;
+  gboolean expects_few_rows;
+
   DbRows *rows;
   guint64 matched;
   /* Its tag was COMMIT. That stands even if the link then fails. */

@@ -3,7 +3,7 @@
 /* - A wait for a row ends before the wait for the answer, so that it is an error and not a lost
  *   connection.
  * - If this node freezes or is cut off in a transaction, the next four free its rows.
- * - A plan is made once and kept, while tables grow from nothing. So it must use the indexes
+ * - A plan may be kept while tables grow from nothing. So it must use the indexes
  *   whatever the statistics said, and the high cost of a scan must not start the compiler.
  *
  * A setting that the server is too old for is passed over. */
@@ -12,7 +12,8 @@ static const char settings_query[] =
     " ('lock_timeout', $2),"
     " ('idle_in_transaction_session_timeout', $3), ('tcp_user_timeout', $3),"
     " ('tcp_keepalives_idle', '10'), ('tcp_keepalives_interval', '5'),"
-    " ('plan_cache_mode', 'force_generic_plan'), ('enable_seqscan', 'off'), ('jit', 'off'),"
+    " ('enable_seqscan', 'off'), ('jit', 'off'),"
+    " ('enable_material', 'off'), ('enable_memoize', 'off'),"
     " ('default_transaction_isolation', 'read committed'), ('extra_float_digits', '3'),"
     " ('search_path', $4)) wanted (name, value)"
     " where value is not null and current_setting(name, true) is not null";

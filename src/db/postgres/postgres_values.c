@@ -72,16 +72,22 @@ static DbValue cell_of(Oid type, const char *text, int length) {
   }
 }
 
+static void add_cell(DbRows *rows, const PGresult *result, int row, int column) {
+  if (PQgetisnull(result, row, column)) {
+    db_rows_add_cell(rows, db_null());
+    return;
+  }
+  const char *text = PQgetvalue(result, row, column);
+  const Oid type = PQftype(result, column);
+  if (type == TYPE_BYTES)
+    add_bytes(rows, text);
+  else
+    db_rows_add_cell(rows, cell_of(type, text, PQgetlength(result, row, column)));
+}
+
 void postgres_add_rows(DbRows *rows, const PGresult *result) {
+  const int width = PQnfields(result);
   for (int row = 0; row < PQntuples(result); row++)
-    for (int column = 0; column < PQnfields(result); column++) {
-      const char *text = PQgetvalue(result, row, column);
-      const Oid type = PQftype(result, column);
-      if (PQgetisnull(result, row, column))
-        db_rows_add_cell(rows, db_null());
-      else if (type == TYPE_BYTES)
-        add_bytes(rows, text);
-      else
-        db_rows_add_cell(rows, cell_of(type, text, PQgetlength(result, row, column)));
-    }
+    for (int column = 0; column < width; column++)
+      add_cell(rows, result, row, column);
 }

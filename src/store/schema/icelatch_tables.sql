@@ -63,7 +63,7 @@ CREATE TABLE ICELATCH_REFUSALS (
 CREATE INDEX ICELATCH_REFUSALS_BY_TABLE ON ICELATCH_REFUSALS (TBL_ID, ID);
 CREATE INDEX ICELATCH_REFUSALS_BY_TIME ON ICELATCH_REFUSALS (RECORDED_AT);
 
--- Numbers to join with, so that one statement can read a whole table (records.c).
+-- Numbers to join with, so that one statement can read a whole table (record_statement.c).
 CREATE TABLE ICELATCH_PARTS (
   PART INT NOT NULL,
   PRIMARY KEY (PART),

@@ -8,8 +8,8 @@ import pytest
 
 from support.icelatch import Icelatch
 from support.large_requests import LARGE_REQUESTS
+from support.postgres import quiet_server
 from support.preload import preloading
-from support.stores import MariaDb
 
 SIZES = (200, 2000)
 # Work that grew with the square of the size would be 100 times as much.
@@ -18,11 +18,10 @@ MOST_GROWTH = 20
 LITTLE = 3
 
 
-@pytest.fixture(scope="module")
-def store():
-    """On a server of its own, since other nodes' upkeep would be counted too. Older layouts cannot
-    list so many analyzed columns in a partition's parameters."""
-    with MariaDb("--innodb-flush-log-at-trx-commit=2", "--loose-skip-ssl") as server:
+@pytest.fixture(scope="module", params=["mysql", "postgres"])
+def store(request):
+    """Older layouts cannot list so many analyzed columns in a partition's parameters."""
+    with quiet_server(request.param) as server:
         yield server.new_store("4.0")
 
 
@@ -44,8 +43,7 @@ def node(store, counter):
 @pytest.mark.parametrize("prepare", LARGE_REQUESTS.values())
 def test_growth(client, store, counter, new_db, prepare):
     def work_so_far():
-        rows = sum(int(row[1]) for row in store.sql("SHOW GLOBAL STATUS LIKE 'Handler_read%'"))
-        return int.from_bytes(counter.read_bytes(), sys.byteorder), rows
+        return int.from_bytes(counter.read_bytes(), sys.byteorder), store.all_rows_read()
 
     def cost(size):
         call = prepare(client, new_db(client, f"_{size}"), size)

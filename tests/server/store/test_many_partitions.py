@@ -9,32 +9,23 @@ import pytest
 from metastore import ttypes
 from support.client import columns
 from support.partitions import partitioned_table
-from support.stores import MariaDb
+from support.postgres import quiet_server
 
 
-@pytest.fixture
-def mariadb():
-    """One of its own, since other nodes' upkeep would be counted too."""
-    with MariaDb("--innodb-flush-log-at-trx-commit=2", "--loose-skip-ssl") as server:
-        yield server
+@pytest.fixture(params=["mysql", "postgres"])
+def store(request, layout):
+    with quiet_server(request.param) as server:
+        yield server.new_store(layout)
 
 
 @pytest.mark.skipif("ICELATCH_SANITIZED" in os.environ, reason="a sanitizer's memory is its own")
 @pytest.mark.skipif("ICELATCH_TEST_MYSQLD" in os.environ, reason="only MariaDB counts rows read")
-def test_a_table_of_100000_partitions(mariadb, layout, start_node, connect):
-    node = start_node(mariadb.new_store(layout).url)
+def test_a_table_of_100000_partitions(store, start_node, connect):
+    node = start_node(store.url)
     client = connect(node, timeout=300)
     request = partitioned_table("default", location="gs://bucket/t")
     request.sd.cols = columns(*(f"column_{n} string" for n in range(20)))
     table = client.created(request)
-
-    def cost(variable, call, *arguments):
-        def read():
-            return int(mariadb.sql(f"SHOW GLOBAL STATUS LIKE '{variable}'")[0][1])
-
-        before = read()
-        call(*arguments)
-        return read() - before
 
     def add(start, count):
         values = [["2024-01-01", str(n // 10), str(n % 10)] for n in range(start, start + count)]
@@ -48,18 +39,15 @@ def test_a_table_of_100000_partitions(mariadb, layout, start_node, connect):
 
     add(0, 100)
     add(100, 900)
-    assert cost("Com_stmt_execute", add, 1000, 1000) < 50
+    before = store.server.statements_so_far()
+    add(1000, 1000)
+    assert store.server.statements_so_far() - before < 50
     for start in range(2000, 100000, 14000):
         add(start, 14000)
 
-    mariadb.sql("SET GLOBAL userstat = 1")
+    before = store.rows_read()
     assert len(client.get_partitions_by_filter("default", "t", "hour = 77", -1)) == 10
-    read = dict(
-        mariadb.sql(
-            "SELECT TABLE_NAME, SUM(ROWS_READ) FROM information_schema.TABLE_STATISTICS GROUP BY 1"
-        )
-    )
-    mariadb.sql("SET GLOBAL userstat = 0")
+    read = store.rows_read() - before
     assert client.get_num_partitions_by_filter("default", "t", 'site = "3"') == 10000
     assert 0 < max(read.get(name, 0) for name in ("SDS", "SERDES", "PARTITION_PARAMS")) < 100
 

@@ -138,15 +138,16 @@ def test_check_finds_what_is_wrong_and_locking_survives_it(new_store, start_node
     assert "looks garbled" not in check(store.url)[1]
 
 
-def test_check_names_missing_grants(mariadb):
-    store = as_hive_leaves_it(mariadb.new_store())
-    account = "limited@'127.0.0.1'"
-    url = f"mysql://limited:secret@127.0.0.1:{mariadb.port}/{store.name}"
-    mariadb.sql(f"CREATE USER {account} IDENTIFIED BY 'secret'")
-    mariadb.sql(f"GRANT SELECT, INSERT, UPDATE ON {store.name}.* TO {account}")
+def test_check_names_missing_grants(database):
+    store = database.new_store()
+    for table in store.table_names():
+        if table.startswith("ICELATCH_"):
+            store.sql(f"DROP TABLE {table}")
+    before = store.table_names()
+    url = store.new_user("limited", "SELECT, INSERT, UPDATE")
     status, report = check(url)
     assert (status, "DELETE privilege" in report, "CREATE privilege" in report) == (1, True, True)
     assert "UPDATE" not in report
-    mariadb.sql(f"GRANT DELETE, CREATE ON {store.name}.* TO {account}")
+    store.grant("limited", "DELETE, CREATE")
     assert check(url)[0] == 0
-    assert store.sql("SHOW TABLES LIKE 'ICELATCH%'") == []
+    assert store.table_names() == before
