@@ -93,7 +93,8 @@ static DbPool *open_store(GError **error) {
   g_autoptr(DbPool) pool = db_pool_open(settings()->store_url, TRUE, error);
   if (pool == NULL)
     return NULL;
-  /* An empty MySQL database may be a mistyped name, so only an embedded one is laid out unasked. */
+  /* An empty database on a server may be a mistyped name, so only an embedded one is laid out
+   * unasked. */
   if (db_pool_is_embedded(pool) && !schema_init_if_empty(pool, error))
     return NULL;
   if (!schema_prepare(pool, error))

@@ -1,6 +1,7 @@
 """Fixtures for the black-box tests. Most tests share a store and two nodes, and own a database.
 
-ICELATCH_TEST_LAYOUT picks the layout of Hive's tables in the shared stores.
+ICELATCH_TEST_LAYOUT picks the layout of Hive's tables in the shared stores, and ICELATCH_TEST_STORES
+their kinds, with commas between.
 """
 
 import contextlib
@@ -31,6 +32,7 @@ SETTINGS = {
 
 # The fixture for each kind of server.
 SERVERS = {"mysql": "mariadb", "postgres": "postgres"}
+STORES = os.environ.get("ICELATCH_TEST_STORES", "sqlite,mysql,postgres").split(",")
 
 database_numbers = itertools.count(1)
 folder_numbers = itertools.count(1)
@@ -61,7 +63,7 @@ def database(request):
     return request.getfixturevalue(SERVERS[request.param])
 
 
-@pytest.fixture(scope="session", params=["sqlite", *SERVERS])
+@pytest.fixture(scope="session", params=STORES)
 def new_store(request, layout, tmp_path_factory):
     """Makes stores of one kind. Every test that depends on it runs on every kind."""
 

@@ -16,6 +16,7 @@ from support.client import (
 )
 from support.icelatch import run_icelatch
 from support.partitions import partition
+from support.process import ROOT
 from support.rows import values
 from support.stores import USER
 
@@ -104,6 +105,11 @@ def test_parameters_that_are_large_objects_are_refused(postgres, start_node, con
     assert status == 1 and "large objects" in report
     started = run_icelatch("serve", "--store", store.url, "--warehouse", "gs://bucket")
     assert started.returncode == 1 and "large objects" in started.stderr
+
+    remedy = (ROOT / "docs/postgresql.md").read_text().split("```sql")[1].split("```")[0]
+    store.sql(remedy.replace("TABLE_PARAMS", table))
+    assert check(store.url)[0] == 0
+    assert client.get_table("default", "t").parameters["numRows"] == str(object_id)
 
 
 def test_texts_that_hive_keeps_as_large_objects(postgres, start_node, connect):
