@@ -3,7 +3,6 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "config/settings.h"
-#include "db/key_clash.h"
 #include "db/pool_private.h"
 #include "db/shares.h"
 
@@ -249,8 +248,8 @@ static GError *send_writes(Db *self, const WriteQueue *writes) {
   g_autoptr(GError) failure = NULL;
   if (self->connection->driver->execute_all(self->connection, writes->statements, &failure))
     return NULL;
-  GError *clash =
-      db_failed_on_duplicate(self) && key_clash_is_possible(self) ? find_clash(self, writes) : NULL;
+  const gboolean may_clash = self->connection->driver->dialect->unique_keys_query != NULL;
+  GError *clash = may_clash && db_failed_on_duplicate(self) ? find_clash(self, writes) : NULL;
   return clash != NULL ? clash : g_steal_pointer(&failure);
 }
 

@@ -1,7 +1,7 @@
 """Fixtures for the black-box tests. Most tests share a store and two nodes, and own a database.
 
-ICELATCH_TEST_LAYOUT picks the layout of Hive's tables in the shared stores, and ICELATCH_TEST_STORES
-their kinds, with commas between.
+ICELATCH_TEST_LAYOUT picks the layout of Hive's tables in the shared stores.
+ICELATCH_TEST_STORES lists their kinds, with commas between.
 """
 
 import contextlib

@@ -198,8 +198,9 @@ def run(connection, statement, values=()):
     values = [str(int(value)) if isinstance(value, int) else value for value in values]
     with connection.cursor() as cursor:
         statement = quote_names(cursor, statement)
-        cursor.execute(statement.replace("%", "%%").replace("?", "%s") if values else statement,
-                       values or None)
+        cursor.execute(
+            statement.replace("%", "%%").replace("?", "%s") if values else statement, values or None
+        )
         rows = cursor.fetchall() if cursor.description else []
     return [tuple(bytes(x) if isinstance(x, memoryview) else x for x in row) for row in rows]
 

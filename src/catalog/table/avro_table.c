@@ -62,7 +62,7 @@ GPtrArray *table_columns_in_force(Db *db, const HmsTable *table, GError **error)
   if (error_is(failure, ERROR_OUT_OF_REACH))
     return do_without(table, failure, error);
   g_autoptr(GPtrArray) columns = hms_list_new();
-  if (schema != NULL && avro_columns_visit(schema, add_column, columns, &failure))
+  if (failure == NULL && avro_columns_visit(schema, add_column, columns, &failure))
     return g_steal_pointer(&columns);
   return fail_null(error, ERROR_META, "The Avro schema of %s.%s, in %s, cannot be used: %s",
                    table->dbName, table->tableName, text_or(url, "avro.schema.literal"),

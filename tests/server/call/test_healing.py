@@ -81,7 +81,9 @@ def test_a_row_that_somebody_else_holds(client, server_store, iceberg):
         rival.sql(
             f"SELECT 1 FROM TBLS WHERE TBL_ID = {table_ids(server_store, iceberg)[0]} FOR UPDATE"
         )
-        assert server_store.server.HELD in refusal(MetaException, client.altered, commit_of(iceberg, 1))
+        assert server_store.server.HELD in refusal(
+            MetaException, client.altered, commit_of(iceberg, 1)
+        )
     assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)
 
 

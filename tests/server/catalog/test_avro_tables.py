@@ -101,7 +101,9 @@ BAD = {
     "not that of a record": '"int"',
     "holds itself": json.dumps(record("r", next=["null", "r"])),
     "Missing is not defined": json.dumps(record("r", a="Missing")),
-    "decimal(50,60)": json.dumps(record("r", a=logical("bytes", "decimal", precision=50, scale=60))),
+    "decimal(50,60)": json.dumps(
+        record("r", a=logical("bytes", "decimal", precision=50, scale=60))
+    ),
     "varchar(0)": json.dumps(record("r", a=logical("string", "varchar"))),
     "8 MB": json.dumps(doubling(60)),
     "deep": SMALL.replace('"int"', "[" * 2000 + '"int"' + "]" * 2000),

@@ -171,7 +171,14 @@ def test_a_wrong_password(failed_start, server_store):
 
 
 @pytest.mark.parametrize(
-    "url", ["mysql://hive:{}@127.0.0.1:port/db", "mysq://hive:{}@127.0.0.1/db", "postgresql://hive:{}@127.0.0.1:port/db", "postgresql://hive:{}", "postgresql://127.0.0.1/db?password=a&{}=1"]
+    "url",
+    [
+        "mysql://hive:{}@127.0.0.1:port/db",
+        "mysq://hive:{}@127.0.0.1/db",
+        "postgresql://hive:{}@127.0.0.1:port/db",
+        "postgresql://hive:{}",
+        "postgresql://127.0.0.1/db?password=a&{}=1",
+    ],
 )
 def test_a_wrong_url_does_not_show_its_password(failed_start, url):
     assert PASSWORD not in failed_start(2, "--store", url.format(PASSWORD))

@@ -147,7 +147,9 @@ def test_other_encodings(postgres, start_node, connect, encoding, kept, refused)
     stored.sd.cols[0].comment = refused
     assert "COLUMNS_V2.COMMENT" in refusal(MetaException, client.altered, stored)
     said = run_icelatch("schema", "utf8", "--store", store.url)
-    assert "Nothing to convert" in said.stdout if encoding == "SQL_ASCII" else "pg_dump" in said.stderr
+    assert (
+        "Nothing to convert" in said.stdout if encoding == "SQL_ASCII" else "pg_dump" in said.stderr
+    )
 
 
 @pytest.mark.parametrize("locale", ["en-US", "tr-TR"])
@@ -164,7 +166,9 @@ def test_a_language_changes_no_selection_and_no_order(postgres, start_node, conn
     assert client.get_partition_names("default", "t", 4) == [f"p={name}" for name in names[:4]]
     found = client.get_partitions_by_filter("default", "t", 'p < "ab"', -1)
     assert [each.values[0] for each in found] == names[:3]
-    assert client.get_table_names_by_filter("default", 'hive_filter_field_owner__ < "a"', -1) == ["t"]
+    assert client.get_table_names_by_filter("default", 'hive_filter_field_owner__ < "a"', -1) == [
+        "t"
+    ]
 
 
 def test_a_name_too_large_for_an_index_says_so(postgres_store, start_node, connect, new_db):

@@ -52,7 +52,9 @@ def assert_refused(node, outcome, cause):
     assert "reloaded the settings" not in node.log
 
 
-def test_slips_in_the_store_settings(serve, url, database, proxy, new_user, connect, new_db, tmp_path):
+def test_slips_in_the_store_settings(
+    serve, url, database, proxy, new_user, connect, new_db, tmp_path
+):
     node = serve(url, ACCOUNT)
     (tmp_path / "password").write_text("mistyped\n")
     for changes, cause in (

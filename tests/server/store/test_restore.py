@@ -36,7 +36,9 @@ def run_postgres_client(store, program, *arguments, **options):
 def dump_postgres(store):
     """Foreign keys are left out, so that the tables can be loaded in any order."""
     scripts = dict.fromkeys(table_names(store), "")
-    for part in re.split(r"\n(?=-- (?:Data for )?Name: )", run_postgres_client(store, "pg_dump"))[1:]:
+    for part in re.split(r"\n(?=-- (?:Data for )?Name: )", run_postgres_client(store, "pg_dump"))[
+        1:
+    ]:
         table = re.search(r'public\."?(\w+?)(_(ID|KEY_ID|TXN_ID)_seq)?\b', part)[1]
         if "FOREIGN KEY" not in part:
             scripts[table] += part.partition("\\unrestrict")[0] + "\n"

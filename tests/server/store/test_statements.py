@@ -28,7 +28,9 @@ def test_get_table_takes_one_round_trip(client, proxy, iceberg):
 
 
 @pytest.mark.parametrize("conditional", [False, True], ids=["plain", "conditional"])
-def test_a_locked_commit_takes_fifteen_statements(client, database, proxy, db, iceberg, conditional):
+def test_a_locked_commit_takes_fifteen_statements(
+    client, database, proxy, db, iceberg, conditional
+):
     # PostgreSQL cannot hold a table and its pointer in one.
     most = 16 if database.kind == "postgres" else 15
 
