@@ -69,10 +69,12 @@ static gboolean inspect_grants(const Inspection *self, GError **error) {
   return !complete || say(self, FINDING_FINE, "this user has all that icelatch needs");
 }
 
-static gboolean inspect_indexes(const Inspection *self, GError **error) {
-  g_autoptr(DbRows) rows = db_pool_read_missing_indexes(db_pool(self->db), error);
+static gboolean inspect_server(const Inspection *self, GError **error) {
+  enum { TOPIC, IS_PROBLEM, SENTENCE };
+  g_autoptr(DbRows) rows = db_pool_read_advice(db_pool(self->db), error);
   while (rows != NULL && db_next(rows))
-    say(self, FINDING_NOTE, "%s is quicker after %s", db_text(rows, 1), db_text(rows, 0));
+    self->report(db_integer(rows, IS_PROBLEM) ? FINDING_PROBLEM : FINDING_NOTE,
+                 db_text(rows, TOPIC), db_text(rows, SENTENCE), self->data);
   return rows != NULL;
 }
 
@@ -133,7 +135,7 @@ void inspect_store(DbPool *pool, FindingFunc report, gpointer data) {
     const char *topic;
     gboolean (*inspect)(const Inspection *self, GError **error);
   } steps[] = {{"layout", inspect_layout},    {"character sets", inspect_character_sets},
-               {"grants", inspect_grants},    {"indexes", inspect_indexes},
+               {"grants", inspect_grants},    {"server", inspect_server},
                {"locks", inspect_locks},      {"lock ids", inspect_lock_counter},
                {"pointers", inspect_pointers}};
   g_autoptr(Db) db = db_new(pool);

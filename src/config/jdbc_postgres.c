@@ -63,6 +63,10 @@ gboolean jdbc_postgres_apply(Settings *into, const char *url, GPtrArray *warning
   g_autoptr(GRegex) form = g_regex_new("^jdbc:postgresql:(?://([^/?@]*)/)?([^?/@]+)(?:\\?|$)(.*)$",
                                        G_REGEX_DOTALL, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
+  /* After a wrong separator, a password would be shown as part of a name. */
+  if (g_regex_match_simple("(;|\\?.*\\?)\\s*password=", url, G_REGEX_CASELESS, 0))
+    return fail(error, ERROR_USAGE,
+                "the options of a jdbc:postgresql: URL begin with ?, and have & between them");
   if (!g_regex_match(form, url, 0, &match))
     return jdbc_fail_form(error);
   g_auto(GStrv) parts = g_match_info_fetch_all(match);

@@ -394,7 +394,11 @@ gboolean db_is_forbidden(Db *self, const char *sql) {
                                                     driver->rehearse(self->connection, statement));
   if (statement != NULL)
     driver->finalize(statement);
-  return !is_allowed && self->connection->last_failure == DB_FAILURE_FORBIDDEN;
+  const gboolean is_forbidden =
+      !is_allowed && self->connection->last_failure == DB_FAILURE_FORBIDDEN;
+  if (self->connection->broken)
+    db_release(self);
+  return is_forbidden;
 }
 
 gboolean db_take_integer(DbRows *rows, gint64 *value) {

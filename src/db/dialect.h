@@ -81,9 +81,11 @@ typedef struct {
   /* Gives a row with the reason, if Hive's tables hold what cannot be served. It is in the
    * database's own words, or NULL. */
   const char *fault_query;
-  /* Gives a statement and its purpose for each index that is worth adding. It is in the database's
-   * own words, or NULL. */
-  const char *indexes_query;
+  /* Gives a topic, whether it is a problem, and a sentence, for each thing that only this database
+   * can tell an operator. It is in the database's own words, or NULL. */
+  const char *advice_query;
+  /* Follows the message that Hive's tables were not found, or NULL. */
+  const char *hint_for_no_tables;
   /* Brings the counter ? up to the number ?. */
   const char *numbering_statement;
 } DbDialect;

@@ -204,9 +204,13 @@ DbRows *db_pool_read_faults(DbPool *self, GError **error) {
   return query != NULL ? query_at_once(self, query, error) : db_rows_new(1);
 }
 
-DbRows *db_pool_read_missing_indexes(DbPool *self, GError **error) {
-  const char *query = self->driver->dialect->indexes_query;
-  return query != NULL ? query_at_once(self, query, error) : db_rows_new(2);
+DbRows *db_pool_read_advice(DbPool *self, GError **error) {
+  const char *query = self->driver->dialect->advice_query;
+  return query != NULL ? query_at_once(self, query, error) : db_rows_new(3);
+}
+
+const char *db_pool_hint_for_no_tables(const DbPool *self) {
+  return text_or(self->driver->dialect->hint_for_no_tables, "");
 }
 
 DbLayout *db_pool_read_layout(DbPool *self, GError **error) {

@@ -38,8 +38,9 @@ char *db_pool_read_mark(DbPool *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* The reasons, if any, why what is in Hive's tables cannot be served. */
 DbRows *db_pool_read_faults(DbPool *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
-/* For each index that is worth adding: its statement, and what it speeds up. */
-DbRows *db_pool_read_missing_indexes(DbPool *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* For an operator: a topic, whether it is a problem, and a sentence. */
+DbRows *db_pool_read_advice(DbPool *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+const char *db_pool_hint_for_no_tables(const DbPool *self);
 
 /* Has `report` called, on any thread, after a statement has missed a table or column. No other
  * thread may use the pool while this is set. */

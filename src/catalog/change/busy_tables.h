@@ -1,7 +1,8 @@
 /* The tables whose files this node is moving or emptying on slow storage.
  *
  * Other changes to them wait here, holding nothing, rather than for a row with a place in the pool.
- * With SQLite this is all that keeps them out, because the worker has given up its transaction. */
+ * With SQLite or a pooler this is all that keeps them out, because the worker has given up its
+ * transaction. */
 #pragma once
 
 #include "hive/name.h"

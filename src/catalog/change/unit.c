@@ -72,7 +72,12 @@ gboolean unit_take_name(Unit *self, const Name *table, GError **error) {
 static Record *hold_now(Unit *self, const Name *table, const char *other_key, GError **error) {
   if (!name_check(table, NAME_OF_OBJECT, error) || !unit_take_name(self, table, error))
     return NULL;
-  return table_store_lock(self->db, table, other_key, error);
+  g_autoptr(Record) record = table_store_lock(self->db, table, other_key, error);
+  /* Behind a pooler, whoever held the row may have let it go in order to work on its files. */
+  if (record != NULL && db_pool_has_pooler(db_pool(self->db)) &&
+      !unit_take_name(self, table, error))
+    return NULL;
+  return g_steal_pointer(&record);
 }
 
 /* The step that takes a record may change the table, so no other copy of it can be used. */

@@ -1,12 +1,13 @@
 #include "db/postgres/postgres_connect.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "db/driver.h"
 #include "db/postgres/postgres_failure.h"
 
-/* It is tried first, so that only one connection waits for a host that has gone. */
+/* It is tried first, so the process stays with it for as long as it takes connections. */
 static int last_good_host;
 
 static char *join_from(const GPtrArray *items, guint first) {
@@ -17,11 +18,16 @@ static char *join_from(const GPtrArray *items, guint first) {
   return g_string_free(list, FALSE);
 }
 
-static void remember_host(const PostgresUrl *url, const PGconn *handle) {
+static int host_reached(const PostgresUrl *url, const PGconn *handle, int otherwise) {
   for (guint index = 0; index < url->hosts->len; index++)
     if (text_equal(url->hosts->pdata[index], PQhost(handle)) &&
         text_equal(url->ports->pdata[index], PQport(handle)))
-      g_atomic_int_set(&last_good_host, (int)index);
+      return (int)index;
+  return otherwise;
+}
+
+gboolean postgres_host_was_left(int host) {
+  return host != g_atomic_int_get(&last_good_host);
 }
 
 static void set_unless_given(GHashTable *options, const char *name, const char *value) {
@@ -29,7 +35,8 @@ static void set_unless_given(GHashTable *options, const char *name, const char *
     text_map_set(options, name, value);
 }
 
-/* The stricter of the URL's sslmode and store.tls counts. libpq refuses a mode that is not here. */
+/* The stricter of sslmode and store.tls counts. With neither, a service's file may have a mode.
+ * libpq refuses one that is not here. */
 static void set_tls_options(GHashTable *options) {
   static const char *const modes[] = {[TLS_OFF] = "disable",
                                       [TLS_PREFERRED] = "prefer",
@@ -37,7 +44,10 @@ static void set_tls_options(GHashTable *options) {
                                       [TLS_VERIFY_CA] = "verify-ca",
                                       [TLS_VERIFY_IDENTITY] = "verify-full"};
   const Settings *chosen = settings();
-  const char *given = text_or(text_map_get(options, "sslmode"), modes[TLS_OFF]);
+  const char *asked = text_or(text_map_get(options, "sslmode"), g_getenv("PGSSLMODE"));
+  const gboolean has_service =
+      text_or(text_map_get(options, "service"), g_getenv("PGSERVICE")) != NULL;
+  const char *given = text_or(asked, modes[TLS_OFF]);
   for (gint64 weaker = 0; weaker <= chosen->store_tls; weaker++)
     if (text_equal(given, modes[weaker]) || (weaker > TLS_OFF && text_equal(given, "allow")))
       given = modes[chosen->store_tls];
@@ -45,7 +55,8 @@ static void set_tls_options(GHashTable *options) {
     set_unless_given(options, "sslrootcert", text_or(chosen->store_tls_ca, DB_SYSTEM_AUTHORITIES));
   set_unless_given(options, "sslcert", chosen->store_tls_certificate);
   set_unless_given(options, "sslkey", chosen->store_tls_key);
-  text_map_set(options, "sslmode", given);
+  if (asked != NULL || chosen->store_tls != TLS_OFF || !has_service)
+    text_map_set(options, "sslmode", given);
   /* It would take the place of TLS whenever the process has a Kerberos ticket. */
   set_unless_given(options, "gssencmode", "disable");
 }
@@ -54,10 +65,9 @@ static void copy_option(gpointer name, gpointer value, gpointer options) {
   text_map_set(options, name, value);
 }
 
-static GHashTable *options_for(const PostgresUrl *url) {
+static GHashTable *options_for(const PostgresUrl *url, guint first) {
   GHashTable *options = text_map_new();
   g_hash_table_foreach(url->options, copy_option, options);
-  const guint first = g_atomic_int_get(&last_good_host);
   g_autofree char *hosts = join_from(url->hosts, first);
   g_autofree char *ports = join_from(url->ports, first);
   g_autofree char *seconds =
@@ -67,7 +77,7 @@ static GHashTable *options_for(const PostgresUrl *url) {
   set_unless_given(options, "dbname", url->database);
   set_unless_given(options, "user", text_or(url->user, settings()->store_user));
   set_unless_given(options, "password", text_or(url->password, settings()->store_password));
-  set_unless_given(options, "client_encoding", "UTF8");
+  text_map_set(options, "client_encoding", "UTF8");
   set_unless_given(options, "connect_timeout", seconds);
   set_unless_given(options, "application_name", "icelatch");
   if (strchr(text_map_get(options, "host"), ',') != NULL)
@@ -80,8 +90,9 @@ static GHashTable *options_for(const PostgresUrl *url) {
 static void ignore_notice(void *unused, const char *notice) {
 }
 
-PGconn *postgres_connect(const PostgresUrl *url, GError **error) {
-  g_autoptr(GHashTable) options = options_for(url);
+PGconn *postgres_connect(const PostgresUrl *url, int *host, GError **error) {
+  const int first = g_atomic_int_get(&last_good_host);
+  g_autoptr(GHashTable) options = options_for(url, first);
   guint count = 0;
   g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(options, &count);
   g_autofree const char **values = g_new0(const char *, count + 1);
@@ -91,7 +102,10 @@ PGconn *postgres_connect(const PostgresUrl *url, GError **error) {
   if (PQstatus(handle) == CONNECTION_OK && PQsetnonblocking(handle, TRUE) == 0 &&
       PQenterPipelineMode(handle)) {
     PQsetNoticeProcessor(handle, ignore_notice, NULL);
-    remember_host(url, handle);
+    *host = host_reached(url, handle, first);
+    /* A slow attempt must not undo the choice of one that began after it. */
+    if (*host != first && g_atomic_int_compare_and_exchange(&last_good_host, first, *host))
+      log_info("the database is now the one at %s, port %s", PQhost(handle), PQport(handle));
     return handle;
   }
   g_autofree char *message = postgres_one_line(PQerrorMessage(handle));

@@ -5,4 +5,9 @@
 
 #include <libpq-fe.h>
 
-PGconn *postgres_connect(const PostgresUrl *url, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* `host` gets the place of the one that was reached. */
+PGconn *postgres_connect(const PostgresUrl *url, int *host,
+                         GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* Whether another host has been taken since. This one may be an old primary that still answers. */
+gboolean postgres_host_was_left(int host);

@@ -1,14 +1,10 @@
 #include "db/postgres/postgres_dialect.h"
 
+#include "db/postgres/postgres_catalog.h"
 #include "db/postgres/postgres_definitions.h"
 #include "db/postgres/postgres_names.h"
 
 /* What is in lower case here is not taken for a name. */
-
-/* The id of a large object if the text `value` may be one. Only CASE keeps a cast from running
- * before its guard. */
-#define OBJECT_ID                                                                                  \
-  "case when value similar to '[0-9]{1,10}' then (value::bigint % 4294967296)::oid end"
 
 static const DbWord statement_words[] = {
     /* now() stands still for a whole transaction. The subquery gives every row the same time. */
@@ -30,7 +26,7 @@ static const DbWord statement_words[] = {
     {"INTO_OBJECT()", "lo_from_bytea(0, convert_to($, 'UTF8'))::text"},
     {"FROM_OBJECT()",
      "(select coalesce((select convert_from(lo_get(oid), 'UTF8') from pg_largeobject_metadata"
-     " where oid = " OBJECT_ID "), value) from (select $) stored (value))"},
+     " where oid = " POSTGRES_OBJECT_ID "), value) from (select $) stored (value))"},
     {0}};
 
 static const DbWord definition_words[] = {
@@ -92,58 +88,6 @@ static void hold_rows(const DbHold *hold, gboolean says_no_wait, GPtrArray *stat
     g_ptr_array_add(statements, hold_children(hold));
 }
 
-/* The tables that a bare name finds. Of two that differ only in case, Hive's is in upper case. */
-#define TABLES_IN_REACH                                                                              \
-  "(select oid, relname, relnatts from pg_class where relkind in ('r', 'p', 'v')"                    \
-  " and relnamespace in (select oid from pg_namespace where nspname = any (current_schemas(false)))" \
-  " and pg_table_is_visible(oid)"                                                                    \
-  " and coalesce(to_regclass(quote_ident(upper(relname::text collate \"C\"))), oid) = oid) t"
-
-#define SIZE "case when atttypid in (1042, 1043) and atttypmod > 0 then atttypmod - 4 end"
-#define ENCODING "current_setting('server_encoding')"
-
-/* SQL_ASCII takes any bytes, and counts those. Hive keeps a few long texts as large objects. */
-static const char columns_query[] =
-    "select relname, attname, " SIZE ", case when " ENCODING " = 'SQL_ASCII' then " SIZE " end,"
-    " case when atttypid in (25, 1042, 1043) then replace(" ENCODING ", 'SQL_ASCII', 'UTF8') end,"
-    " attname in ('SOURCE', 'HEADER', 'BODY') and relname in ('STORED_PROCS', 'PACKAGES')"
-    " or attname = 'TXN_LIST' and to_regclass('\"TXN_LOCK_TBL\"') is null,"
-    " case when atthasdef or attidentity <> ''"
-    " then pg_get_serial_sequence(t.oid::regclass::text, attname) end"
-    " from " TABLES_IN_REACH
-    " join pg_attribute on attrelid = t.oid and attnum > 0 and not attisdropped";
-
-/* Any number may be a true value, so this looks only at values that cannot be such a number. Of the
- * partitions, which are many, it looks at the oldest and the newest. */
-#define SOME_PARTITIONS(order)                                                                     \
-  " union all (select \"PARAM_VALUE\" from \"PARTITION_PARAMS\""                                   \
-  " where \"PARAM_KEY\" = 'transient_lastDdlTime' order by \"PART_ID\" " order " limit 1000)"
-static const char fault_query[] =
-    "select 'its parameters are stored as large objects, as some builds of Hive wrote them"
-    " (HIVE-16667, HIVE-21940), so they would be read as numbers. Convert them to text first'"
-    " where exists (select from pg_largeobject_metadata) and exists (select from"
-    " (select \"PARAM_VALUE\" from \"TABLE_PARAMS\""
-    " where \"PARAM_KEY\" in ('EXTERNAL', 'transient_lastDdlTime')" SOME_PARTITIONS("asc")
-        SOME_PARTITIONS("desc") ") stored (value) join pg_largeobject_metadata on oid = " OBJECT_ID
-                                ")";
-
-/* PostgreSQL does not index a foreign key by itself. */
-static const char indexes_query[] =
-    "select format('CREATE INDEX CONCURRENTLY ON %s (%I);', t.oid::regclass, attname), purpose"
-    " from (values"
-    " ('sds', 'cd_id', 'dropping a table or changing its columns'),"
-    " ('hive_locks', 'hl_db', 'taking a lock among many'),"
-    " ('notification_log', 'event_id', 'reading events'),"
-    " ('skewed_values', 'string_list_id_eid', 'dropping a skewed table'),"
-    " ('skewed_col_value_loc_map', 'string_list_id_kid', 'dropping a skewed table'),"
-    " ('mv_tables_used', 'tbl_id', 'dropping a table among many materialized views')"
-    ") wanted (owner, name, purpose)"
-    " join " TABLES_IN_REACH " on lower(relname::text collate \"C\") = owner"
-    " join pg_attribute on attrelid = t.oid and lower(attname::text collate \"C\") = name"
-    " where not exists"
-    " (select from pg_index where indrelid = t.oid and indkey[0] = attnum and indisvalid)"
-    " order by 1";
-
 const DbDialect db_postgres_dialect = {
     .statement_words = statement_words,
     .definition_words = definition_words,
@@ -152,11 +96,11 @@ const DbDialect db_postgres_dialect = {
     .hold = hold_rows,
     .has_lateral_joins = TRUE,
     .defines_atomically = TRUE,
-    .columns_query = columns_query,
-    .mark_query =
-        "select concat_ws(' ', relname, oid, relnatts) from " TABLES_IN_REACH " order by 1",
-    .fault_query = fault_query,
-    .indexes_query = indexes_query,
+    .columns_query = postgres_columns_query,
+    .mark_query = postgres_mark_query,
+    .fault_query = postgres_fault_query,
+    .advice_query = postgres_advice_query,
+    .hint_for_no_tables = ". If they are in another schema, add ?search_path=NAME to the URL",
     .numbering_statement =
         "select setval(name, highest) from (select ?::regclass, ?::bigint) given (name, highest)"
         " where highest > coalesce(pg_sequence_last_value(name), 0)",

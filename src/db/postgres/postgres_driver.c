@@ -12,6 +12,7 @@
 typedef struct {
   DbConnection base;
   PostgresPipeline pipeline;
+  int host;
   char *search_path;
   PostgresWaits session_waits;
   PostgresWaits waits;
@@ -175,11 +176,13 @@ static void close_connection(DbConnection *connection) {
 
 static DbConnection *open_connection(const char *url, gboolean may_create, GError **error) {
   g_autoptr(PostgresUrl) parts = postgres_url_parse(url, error);
-  PGconn *handle = parts != NULL ? postgres_connect(parts, error) : NULL;
+  int host = 0;
+  PGconn *handle = parts != NULL ? postgres_connect(parts, &host, error) : NULL;
   if (handle == NULL)
     return NULL;
   Connection *self = g_new(Connection, 1);
   *self = (Connection){.pipeline.handle = handle,
+                       .host = host,
                        .search_path = g_steal_pointer(&parts->search_path),
                        .first_name = 1,
                        .next_name = 1};
@@ -202,6 +205,13 @@ static void finalize(gpointer data) {
   g_free(statement);
 }
 
+static gboolean check_host(Connection *self, GError **error) {
+  if (!postgres_host_was_left(self->host))
+    return TRUE;
+  abandon(self);
+  return fail(error, ERROR_RETRY, "PostgreSQL: another host has taken over");
+}
+
 static gboolean is_definition(const Statement *statement) {
   return g_str_has_prefix(statement->text, "CREATE ");
 }
@@ -209,6 +219,8 @@ static gboolean is_definition(const Statement *statement) {
 static gboolean execute(DbConnection *connection, gpointer statement, DbValues values,
                         DbRows **rows, guint64 *matched, GError **error) {
   Connection *self = (Connection *)connection;
+  if (!check_host(self, error))
+    return FALSE;
   if (!self->is_gathering)
     send_preamble(self);
   /* The first schema of the search path may be the user's own, where other users would not look. */
@@ -259,6 +271,8 @@ static gboolean commit(DbConnection *connection, GError **error) {
   Connection *self = (Connection *)connection;
   if (!leave_transaction(self))
     return TRUE;
+  if (!check_host(self, error))
+    return FALSE;
   g_auto(PostgresAnswer) answer = {0};
   send_text(self, "COMMIT");
   const gboolean is_answered = await_answer(self, &answer);

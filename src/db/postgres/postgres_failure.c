@@ -65,8 +65,11 @@ gboolean postgres_failure_report(const PostgresFailure *self, DbConnection *conn
   connection->last_failure = kind_of(self);
   const gboolean is_slow =
       self->has_timed_out || refused_to_wait || text_equal(self->state, "55P03");
-  return fail(error, may_pass ? ERROR_RETRY : ERROR_STORE, "%s%s", is_slow ? DB_SLOW_OR_HELD : "",
-              self->message);
+  const char *hint = text_equal(self->state, "3F000")
+                         ? "; no schema of the search_path exists, or this user may not use it"
+                         : "";
+  return fail(error, may_pass ? ERROR_RETRY : ERROR_STORE, "%s%s%s", is_slow ? DB_SLOW_OR_HELD : "",
+              self->message, hint);
 }
 
 /* Any other error may come after the commit is on disk, as while it waits for a standby. */

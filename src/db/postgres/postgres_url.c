@@ -9,8 +9,9 @@
 #define USUAL_PORT "5432"
 
 static gboolean fail_malformed(GError **error) {
-  return fail(error, ERROR_USAGE,
-              "the store's URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE");
+  return fail(
+      error, ERROR_USAGE,
+      "the store's URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, and then any ?OPTION=VALUE&OPTION=VALUE");
 }
 
 static gboolean add_host(PostgresUrl *self, const char *address) {
@@ -33,7 +34,7 @@ static gboolean parse_hosts(PostgresUrl *self, const char *list) {
 }
 
 static gboolean is_known_to_libpq(const char *name) {
-  static const char *const own[] = {"dbname", "client_encoding", "replication", NULL};
+  static const char *const own[] = {"dbname", "replication", NULL};
   PQconninfoOption *known = PQconndefaults();
   gboolean is_known = FALSE;
   for (const PQconninfoOption *option = known; option != NULL && option->keyword != NULL; option++)
@@ -74,11 +75,14 @@ static gboolean parse_options(PostgresUrl *self, const char *query, GError **err
 }
 
 /* The account ends at the last "@" that a host and a database follow, so that both a password and
- * an option may hold one. */
+ * an option may hold one. After a wrong separator, a password would be shown as part of a name. */
 static char **split(const char *url) {
-  g_autoptr(GRegex) form =
-      g_regex_new("^postgres(?:ql)?://(.*@)?([^@/?#]*)/([^@/?]+)(?:\\?|$)(.*)$",
-                  G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+  if (g_regex_match_simple("(;|\\?.*\\?|^[^?]*&)\\s*password=", url, G_REGEX_CASELESS | G_REGEX_RAW,
+                           0))
+    return NULL;
+  g_autoptr(GRegex) form = g_regex_new(
+      "^postgres(?:ql)?://((?:(?![?&]password=).)*@)?([^@/?#]*)/([^@/?]+)(?:\\?|$)(.*)$",
+      G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   return g_regex_match(form, url, 0, &match) ? g_match_info_fetch_all(match) : NULL;
 }

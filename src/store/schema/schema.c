@@ -181,8 +181,8 @@ static gboolean check_content(DbPool *pool, GError **error) {
 gboolean schema_check(DbPool *pool, gint64 *format, GError **error) {
   if (!schema_has_hive_tables(pool))
     return fail(error, ERROR_STORE,
-                "%s has no metastore tables; create them with `icelatch schema init --store URL`",
-                db_pool_description(pool));
+                "%s has no metastore tables; create them with `icelatch schema init --store URL`%s",
+                db_pool_description(pool), db_pool_hint_for_no_tables(pool));
   g_autoptr(Db) db = db_new(pool);
   return check_essential_tables(pool, db_pool_layout(pool), error) && check_content(pool, error) &&
          schema_read_format(db, db_pool_layout(pool), format, error);

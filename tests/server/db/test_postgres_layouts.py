@@ -67,7 +67,7 @@ def test_tables_in_another_schema(postgres, start_node, connect, way):
     store = postgres.new_store()
     drop_own_tables(store)
     store.sql(f'ALTER SCHEMA public RENAME TO "Meta"; CREATE SCHEMA {USER} AUTHORIZATION {USER}')
-    assert "no metastore tables" in check(store.url)[1]
+    assert "?search_path=" in check(store.url)[1]
     path = f"{USER},%22Meta%22"
     queries = {"role": "", "options": f"?options=-csearch_path%3D{path}"}
     if way == "role":
@@ -88,6 +88,21 @@ def test_check_names_the_indexes_worth_adding(postgres):
     for statement in statements:
         store.sql(statement)
     assert "INDEX" not in check(store.url)[1]
+
+
+def test_check_names_what_would_fail_later(postgres):
+    store = postgres.new_store("4.0")
+    url = store.new_user("second", "ALL")
+    store.sql("SELECT lo_from_bytea(0, 'x')")
+    status, report = check(url)
+    assert (status, "TXNS_TXN_ID_seq" in report, "owns large objects" in report) == (0, True, True)
+    store.sql("GRANT SELECT, UPDATE ON ALL SEQUENCES IN SCHEMA public TO second")
+    assert "TXNS_TXN_ID_seq" not in check(url)[1]
+
+    drop_own_tables(store)
+    store.sql(f"ALTER DATABASE {store.name} SET default_transaction_read_only = on")
+    status, report = check(url)
+    assert (status, "read-only" in report, "aborted" in report) == (1, True, False)
 
 
 @pytest.mark.parametrize("table", ["TABLE_PARAMS", "PARTITION_PARAMS"])
@@ -140,10 +155,12 @@ def test_other_encodings(postgres, start_node, connect, encoding, kept, refused)
     options = f"TEMPLATE template0 LOCALE_PROVIDER libc LOCALE 'C' ENCODING '{encoding}'"
     store = postgres.new_store(options=options)
     client = connect(start_node(store.url))
-    table = hive_table("default")
+    table = hive_table("default", partitionKeys=columns("p string"))
     table.sd.cols[0].comment = kept
     stored = client.created(table)
     assert stored.sd.cols[0].comment == kept
+    client.add_partition(partition(stored, kept))
+    assert len(client.get_partitions_by_names("default", "t", [f"p={kept}", "p=😀"])) == 1
     stored.sd.cols[0].comment = refused
     assert "COLUMNS_V2.COMMENT" in refusal(MetaException, client.altered, stored)
     said = run_icelatch("schema", "utf8", "--store", store.url)

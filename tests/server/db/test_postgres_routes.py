@@ -1,14 +1,19 @@
 """Reaching PostgreSQL through a pooler, and among several hosts."""
 
+from functools import partial
+from pathlib import Path
+
 import pytest
 
 from metastore import ttypes
 from metastore.ttypes import MetaException
 from support.client import (
+    PATIENCE,
     changed,
     commit_of,
     hive_table,
     iceberg_table,
+    in_background,
     lock_on,
     pointer_of,
     race,
@@ -47,6 +52,43 @@ def test_through_a_pooler(postgres, layout, cleanup, start_node, connect, backen
     assert race(lives) == [True] * 8
     assert clients[0].get_all_databases() == ["default"]
     assert backends > 1 or "no connection to spare" in nodes[0].log
+
+
+@pytest.mark.parametrize("node_count", [1, 2])
+def test_truncates_take_turns_behind_a_pooler(postgres, cleanup, start_node, connect, node_count):
+    url = postgres.new_store().url_through(cleanup.enter_context(PgBouncer(postgres)).port)
+    nodes = [start_node(url, {"store.timeout": "10s"}) for _ in range(node_count)]
+    clients = [connect(nodes[number % node_count]) for number in range(3)]
+    rows = (
+        Path(clients[0].created(hive_table("default")).sd.location.removeprefix("file:")) / "rows"
+    )
+    for _ in range(10):
+        rows.write_text("rows")
+        calls = [partial(each.truncate_table, "default", "t", None) for each in clients]
+        assert race(calls) == [None] * 3
+        assert not rows.exists()
+
+
+def test_an_old_primary_that_answers_again_is_not_used(cleanup, start_node, connect):
+    old = cleanup.enter_context(Postgres(*NO_DISK_WAITS))
+    store = old.new_store()
+    new = cleanup.enter_context(Postgres(*NO_DISK_WAITS, standby_of=old))
+    new.sql("SELECT pg_promote()")
+    hosts = f"127.0.0.1:{old.port},127.0.0.1:{new.port}"
+    node = start_node(f"postgresql://{USER}:{PASSWORD}@{hosts}/{store.name}")
+    client = connect(node)
+    # The connection that is open stays so, and a crowd needs more.
+    with Transaction(store) as rival:
+        old.sql(f"ALTER DATABASE {store.name} SET default_transaction_read_only = on")
+        rival.sql("LOCK TABLE DBS")
+        crowd = [in_background(connect(node).get_all_databases) for _ in range(8)]
+        node.wait_for_log(f"is now the one at 127.0.0.1, port {new.port}")
+    old.sql(f"ALTER DATABASE {store.name} RESET default_transaction_read_only")
+    for call in crowd:
+        call.result(PATIENCE)
+    for number in range(10):
+        client.create_table(iceberg_table("default", f"t{number}", version=number))
+    assert store.sql("SELECT COUNT(*) FROM TBLS") == [(0,)]
 
 
 def test_settings_hold_behind_a_pooler_and_do_not_leak(postgres, cleanup, start_node, connect):

@@ -112,6 +112,14 @@ def test_server_without_tls_is_refused(server_store, pems, mode):
     assert "TLS" in reason or "SSL" in reason
 
 
+def test_libpqs_own_ways_to_ask_for_tls_count(postgres_store, tmp_path, monkeypatch):
+    (tmp_path / "services").write_text("[strict]\nsslmode=require\n")
+    monkeypatch.setenv("PGSERVICEFILE", str(tmp_path / "services"))
+    assert "SSL" in failure("--store", f"{postgres_store.url}?service=strict")
+    monkeypatch.setenv("PGSSLMODE", "require")
+    assert "SSL" in failure("--store", postgres_store.url)
+
+
 def test_preferred_accepts_a_server_without_tls(server_store):
     assert failure_with(server_store.url, "preferred") is None
 
@@ -155,6 +163,7 @@ def test_jdbc_options(tls_mysql, pems, tmp_path, driver, query, words):
         ("ssl=true&sslfactory=org.postgresql.ssl.NonValidatingFactory", None),
         ("ssl=true&sslrootcert={0}/ca.pem", None),
         ("sslmode=verify-ca&sslrootcert={0}/stranger.pem", "SSL"),
+        ("user=holder;password=x", "& between"),
         ("user=holder", "client certificate"),
         ("user=holder&sslcert={0}/client.pem&sslkey={0}/client.key", None),
         ("currentSchema=nowhere", "no metastore tables"),

@@ -147,7 +147,7 @@ def test_check_names_missing_grants(database):
     url = store.new_user("limited", "SELECT, INSERT, UPDATE")
     status, report = check(url)
     assert (status, "DELETE privilege" in report, "CREATE privilege" in report) == (1, True, True)
-    assert "UPDATE" not in report
+    assert "UPDATE privilege" not in report
     store.grant("limited", "DELETE, CREATE")
     assert check(url)[0] == 0
     assert store.table_names() == before
