@@ -65,17 +65,20 @@ static Sql *hold_parents(const DbHold *hold) {
 }
 
 /* It gives the rows that were deleted while it waited. Others may have taken their place, which
- * only a new statement can see. */
+ * only a new statement can see. Without the offset, the planner could lock before it has selected,
+ * and so hold every table's rows. */
 static Sql *hold_children(const DbHold *hold) {
   const DbHeldChildren *children = &hold->children;
   Sql *sql = sql_new(NULL);
-  sql_add_names(sql, "SELECT 1 FROM %s p WHERE p.%s IN (SELECT %s FROM %s", children->table,
-                children->key, children->key, hold->table);
+  sql_add_names(sql, "SELECT 1 FROM (SELECT %s, %s FROM %s p WHERE p.%s IN (SELECT %s FROM %s",
+                children->key, children->column, children->table, children->key, children->key,
+                hold->table);
   sql_add_where(sql, hold->condition);
   sql_add_names(sql, ") AND p.%s ", children->column);
   sql_add_sql(sql, children->test);
-  sql_add_names(sql, " AND NOT EXISTS (SELECT 1 FROM %s q WHERE q.%s = p.%s AND q.%s = p.%s",
-                children->table, children->key, children->key, children->column, children->column);
+  sql_add_names(
+      sql, " offset 0) p WHERE NOT EXISTS (SELECT 1 FROM %s q WHERE q.%s = p.%s AND q.%s = p.%s",
+      children->table, children->key, children->key, children->column, children->column);
   sql_add(sql, " for update)");
   return sql;
 }

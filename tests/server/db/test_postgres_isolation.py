@@ -5,7 +5,15 @@ import time
 import pytest
 
 from metastore.ttypes import MetaException
-from support.client import PATIENCE, commit_of, in_background, lock_on, pointer, pointer_of
+from support.client import (
+    PATIENCE,
+    commit_of,
+    iceberg_table,
+    in_background,
+    lock_on,
+    pointer,
+    pointer_of,
+)
 from support.proxy import DatabaseProxy
 from support.rows import Transaction, await_row_waits, lock_rows, now, pointer_update, table_ids
 
@@ -61,6 +69,15 @@ def test_a_pointer_row_that_was_replaced_is_held_too(postgres, store, start_node
         assert held == {("metadata_location",)}
         trap.released.set()
         assert pointer_of(commit.result(PATIENCE)) == pointer(1)
+
+
+@pytest.mark.parametrize("plan", ["enable_nestloop", "enable_hashjoin", "enable_indexscan"])
+def test_no_plan_holds_another_tables_pointer(store, start_node, connect, iceberg, plan):
+    client = connect(start_node(f"{store.url}?options=-c{plan}%3Doff"))
+    other = client.created(iceberg_table(iceberg.dbName, "other", version=50))
+    with Transaction(store) as rival:
+        rival.sql(pointer_update(store, other, pointer(51)))
+        assert in_background(client.altered, commit_of(iceberg, 1)).result(PATIENCE)
 
 
 def test_a_stock_alter_that_adds_a_parameter_does_not_deadlock(client, store, iceberg):

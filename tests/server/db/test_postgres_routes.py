@@ -72,6 +72,7 @@ def test_truncates_take_turns_behind_a_pooler(postgres, cleanup, start_node, con
 def test_an_old_primary_that_answers_again_is_not_used(cleanup, start_node, connect):
     old = cleanup.enter_context(Postgres(*NO_DISK_WAITS))
     store = old.new_store()
+    start_node(store.url).stop()
     new = cleanup.enter_context(Postgres(*NO_DISK_WAITS, standby_of=old))
     new.sql("SELECT pg_promote()")
     hosts = f"127.0.0.1:{old.port},127.0.0.1:{new.port}"
