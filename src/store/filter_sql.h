@@ -5,7 +5,7 @@
 #include "hive/filter.h"
 #include "hive/pattern.h"
 
-/* Appends the condition for one test of a key. */
+/* Appends the condition for one test of a key. The test may not outlive the call. */
 typedef gboolean (*FilterTestFunc)(Sql *sql, Db *db, const Filter *test, gpointer data,
                                    GError **error);
 

@@ -48,7 +48,7 @@ GPtrArray *table_list_rewriting_views(Db *db, const Name *database, GError **err
 
 static void compare_parameter(Sql *sql, Db *db, const Filter *test, const char *key) {
   sql_add(sql, "EXISTS (SELECT 1 FROM TABLE_PARAMS WHERE TABLE_PARAMS.TBL_ID = TBLS.TBL_ID AND ");
-  sql_match_text(sql, db, "TABLE_PARAMS.PARAM_KEY", key);
+  sql_match_text(sql, db, "TABLE_PARAMS.PARAM_KEY", sql_keep(sql, key));
   sql_add(sql, " AND ");
   /* Engines write the format's name in either case, and look for it in only one. */
   filter_add_text_test(sql, "TABLE_PARAMS.PARAM_VALUE",
