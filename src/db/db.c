@@ -118,7 +118,11 @@ gboolean db_has_table(const Db *self, const char *table) {
 }
 
 gboolean db_has_lateral_joins(const Db *self) {
-  return db_pool_driver(self->pool)->dialect->has_lateral_joins;
+  return db_pool_driver(self->pool)->dialect->unpack_row != NULL;
+}
+
+DbRows *db_unpack_row(const Db *self, const char *text) {
+  return db_pool_driver(self->pool)->dialect->unpack_row(text);
 }
 
 const DbColumn *db_column(const Db *self, const char *name) {

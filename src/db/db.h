@@ -58,7 +58,9 @@ void db_step_aside(Db *self);
 
 DbPool *db_pool(const Db *self);
 gboolean db_has_table(const Db *self, const char *table);
+/* If so, it can select a ROW(...) too. The second gives its columns as texts, at their row. */
 gboolean db_has_lateral_joins(const Db *self);
+DbRows *db_unpack_row(const Db *self, const char *text);
 /* Takes TABLE.COLUMN. NULL if this layout lacks it. */
 const DbColumn *db_column(const Db *self, const char *name);
 

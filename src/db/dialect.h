@@ -55,8 +55,9 @@ typedef struct {
    * is run until it gives no row. With `says_no_wait`, they fail rather than wait. */
   void (*hold)(const DbHold *hold, gboolean says_no_wait, GPtrArray *statements);
 
-  /* A subquery after LATERAL may use the tables before it. */
-  gboolean has_lateral_joins;
+  /* Gives the columns of a ROW(...) that was selected. NULL unless the database has that, and
+   * subqueries after LATERAL. */
+  DbRows *(*unpack_row)(const char *text);
 
   /* Follows each CREATE TABLE, or NULL. */
   const char *table_options;

@@ -79,6 +79,21 @@ static void test_any_literal_is_kept(void) {
   }
 }
 
+static void test_any_row_is_unpacked(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(3);
+  for (guint round = 0; round < 3000; round++) {
+    g_autoptr(GString) text = any_text(random);
+    g_autoptr(GString) quoted = g_string_new(text->str);
+    g_string_replace(quoted, "\\", "\\\\", 0);
+    g_string_replace(quoted, "\"", "\"\"", 0);
+    g_autofree char *packed = g_strdup_printf("(,\"%s\",-7,)", quoted->str);
+    g_autoptr(DbRows) row = postgres_unpack_row(packed);
+    g_assert_true(db_is_null(row, 0) && db_is_null(row, 3));
+    g_assert_cmpstr(db_text(row, 1), ==, text->str);
+    g_assert_cmpint(db_integer(row, 2), ==, -7);
+  }
+}
+
 static void test_a_text_is_not_cut_at_a_nul(void) {
   g_auto(PostgresParameters) text = {0};
   g_auto(PostgresParameters) bytes = {0};
@@ -94,6 +109,7 @@ int main(int count, char **arguments) {
   g_test_add_func("/postgres/passwords", test_any_pasted_password_is_read_and_never_shown);
   g_test_add_func("/postgres/names", test_names);
   g_test_add_func("/postgres/literals", test_any_literal_is_kept);
+  g_test_add_func("/postgres/rows", test_any_row_is_unpacked);
   g_test_add_func("/postgres/nul", test_a_text_is_not_cut_at_a_nul);
   return g_test_run();
 }

@@ -3,6 +3,7 @@
 #include "db/postgres/postgres_catalog.h"
 #include "db/postgres/postgres_definitions.h"
 #include "db/postgres/postgres_names.h"
+#include "db/postgres/postgres_values.h"
 
 /* What is in lower case here is not taken for a name. */
 
@@ -97,7 +98,7 @@ const DbDialect db_postgres_dialect = {
     .spell_names = postgres_spell_names,
     .adapt_definitions = postgres_adapt_definitions,
     .hold = hold_rows,
-    .has_lateral_joins = TRUE,
+    .unpack_row = postgres_unpack_row,
     .defines_atomically = TRUE,
     .columns_query = postgres_columns_query,
     .mark_query = postgres_mark_query,

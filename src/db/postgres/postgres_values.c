@@ -1,6 +1,7 @@
 #include "db/postgres/postgres_values.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 /* Fixed in pg_type, and in no header of libpq's. */
 enum {
@@ -90,4 +91,36 @@ void postgres_add_rows(DbRows *rows, const PGresult *result) {
   for (int row = 0; row < PQntuples(result); row++)
     for (int column = 0; column < width; column++)
       add_cell(rows, result, row, column);
+}
+
+/* Within quotes, a quote or a backslash is doubled. Returns the end of the field. */
+static const char *unpack_field(const char *at, GString *field) {
+  if (*at != '"') {
+    g_string_append_len(field, at, (gssize)strcspn(at, ",)"));
+    return at + field->len;
+  }
+  for (at++; *at != '\0'; at += 2) {
+    const gsize length = strcspn(at, "\"\\");
+    g_string_append_len(field, at, (gssize)length);
+    at += length;
+    if (*at == '\0' || at[1] != *at)
+      return at + (*at != '\0');
+    g_string_append_c(field, *at);
+  }
+  return at;
+}
+
+DbRows *postgres_unpack_row(const char *text) {
+  g_autoptr(GPtrArray) fields = text_list_new();
+  for (const char *at = text; *at == '(' || *at == ',';) {
+    GString *field = g_string_new(NULL);
+    const char *start = at + 1;
+    at = unpack_field(start, field);
+    g_ptr_array_add(fields, g_string_free(field, at == start));
+  }
+  DbRows *row = db_rows_new(fields->len);
+  for (guint index = 0; index < fields->len; index++)
+    db_rows_add_cell(row, db_from_text(fields->pdata[index]));
+  db_next(row);
+  return row;
 }

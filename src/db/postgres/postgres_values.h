@@ -20,3 +20,6 @@ void postgres_parameters_clear(PostgresParameters *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PostgresParameters, postgres_parameters_clear)
 
 void postgres_add_rows(DbRows *rows, const PGresult *result);
+
+/* Reads a composite value such as `(1,,"a ""b""")`. The result is at its only row. */
+DbRows *postgres_unpack_row(const char *text);

@@ -19,13 +19,6 @@ static const char *owner_in_head(const RecordKind *kind, const RecordPart *part)
   return owners[part->head_column];
 }
 
-static void add_head(Sql *sql, const RecordKind *kind) {
-  sql_add_names(sql, ", %s", kind->id);
-  sql_add_columns(sql, "CASE n.PART WHEN -1 THEN ", descriptor_columns, " END");
-  sql_add_columns(sql, "CASE n.PART WHEN -1 THEN ", kind->columns, " END");
-  sql_add_head_tables(sql, kind);
-}
-
 static void add_joined_columns(Sql *sql, const RecordKind *kind, RecordStatement *self) {
   sql_add(sql, "SELECT n.PART, COALESCE(");
   for (guint index = 0; index < RECORD_PART_COUNT; index++)
@@ -50,7 +43,10 @@ static void add_joined_columns(Sql *sql, const RecordKind *kind, RecordStatement
 /* The head is joined to a number for each part, and each number to that part's rows alone. */
 static void build_with_numbers(Sql *sql, const RecordKind *kind, RecordStatement *self) {
   add_joined_columns(sql, kind, self);
-  add_head(sql, kind);
+  sql_add_names(sql, ", %s", kind->id);
+  sql_add_columns(sql, "CASE n.PART WHEN -1 THEN ", descriptor_columns, " END");
+  sql_add_columns(sql, "CASE n.PART WHEN -1 THEN ", kind->columns, " END");
+  sql_add_head_tables(sql, kind);
   for (guint index = 0; index < G_N_ELEMENTS(rare_tables); index++)
     sql_add_names(sql, " LEFT JOIN %s r%u ON r%u.%s = SDS.SD_ID AND r%u.INTEGER_IDX = 0",
                   rare_tables[index].table, index, index, rare_tables[index].column, index);
@@ -75,10 +71,14 @@ static void add_branch(Sql *sql, const RecordKind *kind, guint index) {
                 record_part_owner(kind, part), owner_in_head(kind, part));
 }
 
-/* One join in place of ten, each of which would pass on all the head's columns. */
+/* One join in place of ten, each of which would pass on all the head's columns. Those are packed
+ * into one, since even a NULL costs something in every row. */
 static void build_laterally(Sql *sql, const RecordKind *kind, RecordStatement *self) {
-  sql_add(sql, "SELECT n.*");
-  add_head(sql, kind);
+  sql_add_names(sql, "SELECT n.*, CASE n.PART WHEN -1 THEN ROW(%s", kind->id);
+  sql_add_columns(sql, "", descriptor_columns, "");
+  sql_add_columns(sql, "", kind->columns, "");
+  sql_add(sql, ") END");
+  sql_add_head_tables(sql, kind);
   for (guint index = 0; index < G_N_ELEMENTS(rare_tables); index++)
     sql_add_names(sql, "%s(SELECT 1 FROM %s r WHERE r.%s = SDS.SD_ID AND r.INTEGER_IDX = 0)",
                   index == 0 ? " CROSS JOIN LATERAL (SELECT -1 AS PART, 0, COALESCE(" : ", ",
@@ -90,6 +90,7 @@ static void build_laterally(Sql *sql, const RecordKind *kind, RecordStatement *s
       add_branch(sql, kind, index);
   }
   sql_add(sql, ") n");
+  self->is_head_packed = TRUE;
   self->first_of_head = WHOLE_FIRST_PART_COLUMN + WIDEST_USUAL_PART;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   /* Where each part's columns begin, and the head's. */
   guint firsts[RECORD_PART_COUNT];
   guint first_of_head;
+  gboolean is_head_packed;
   /* A bit for each part that has a row even if it is empty. */
   guint parts_always_given;
 } RecordStatement;

@@ -3,9 +3,17 @@
 #include "store/record/record_rows.h"
 #include "store/record/record_statement.h"
 
+static Record *read_head(const Db *db, const RecordKind *kind, const DbRows *row) {
+  const RecordStatement *statement = record_statement(db, kind);
+  if (!statement->is_head_packed)
+    return record_from_head(kind, row, statement->first_of_head);
+  g_autoptr(DbRows) head = db_unpack_row(db, db_text(row, statement->first_of_head));
+  return record_from_head(kind, head, 0);
+}
+
 /* Returns FALSE if there are rare parts, or if somebody has deleted rows of ICELATCH_PARTS. */
-static gboolean assemble(const RecordKind *kind, const RecordStatement *statement, DbRows *rows,
-                         GPtrArray *records) {
+static gboolean assemble(const Db *db, const RecordKind *kind, DbRows *rows, GPtrArray *records) {
+  const RecordStatement *statement = record_statement(db, kind);
   guint unseen = statement->parts_always_given;
   PartReading reading = {.row = rows};
   db_rows_sort(rows, WHOLE_POSITION + 1);
@@ -13,8 +21,7 @@ static gboolean assemble(const RecordKind *kind, const RecordStatement *statemen
     gint64 number = db_is_null(rows, WHOLE_PART_NUMBER) ? RECORD_PART_COUNT
                                                         : db_integer(rows, WHOLE_PART_NUMBER);
     if (number == -1 && reading.record == NULL)
-      g_ptr_array_add(records,
-                      reading.record = record_from_head(kind, rows, statement->first_of_head));
+      g_ptr_array_add(records, reading.record = read_head(db, kind, rows));
     if (!db_is_null(rows, WHOLE_RARE_PART))
       return FALSE;
     if (reading.record == NULL || number < 0 || number >= RECORD_PART_COUNT ||
@@ -36,8 +43,8 @@ GPtrArray *records_read_one(Db *db, const RecordKind *kind, const Sql *condition
   if (rows == NULL)
     return NULL;
   g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
-  return assemble(kind, statement, rows, records) ? g_steal_pointer(&records)
-                                                  : records_read_many(db, kind, condition, error);
+  return assemble(db, kind, rows, records) ? g_steal_pointer(&records)
+                                           : records_read_many(db, kind, condition, error);
 }
 
 GPtrArray *records_read_many(Db *db, const RecordKind *kind, const Sql *condition, GError **error) {
