@@ -273,6 +273,8 @@ static gboolean commit(DbConnection *connection, GError **error) {
     return TRUE;
   if (!check_host(self, error))
     return FALSE;
+  if (connection->broken)
+    return fail(error, ERROR_RETRY, "PostgreSQL: the connection was lost before the commit");
   g_auto(PostgresAnswer) answer = {0};
   send_text(self, "COMMIT");
   const gboolean is_answered = await_answer(self, &answer);
