@@ -1,6 +1,5 @@
 """Flink SQL on a mini-cluster, with Iceberg's connector and its Hive catalog."""
 
-import itertools
 import json
 import os
 import re
@@ -10,10 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from pyiceberg.catalog.hive import HiveCatalog
 
-from support.icelatch import Icelatch, run_icelatch
-from support.stores import new_sqlite_store
+from support.soundness import assert_sound, rows_of
 from support.tools import QUICK_START, TOOLS, hive_class_path, java, write_log4j
 
 ROWS = [(1, "Oslo"), (2, "Île-d'Yeu"), (3, "東京")]
@@ -59,47 +56,6 @@ class Flink:
             self.process.communicate(timeout=30)
         finally:
             self.process.kill()
-
-
-@pytest.fixture(scope="module")
-def node(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lake")
-    with Icelatch(new_sqlite_store(folder).url, folder / "warehouse") as started:
-        yield started
-        print(started.log)
-
-
-@pytest.fixture
-def pyiceberg(node):
-    return HiveCatalog("icelatch", uri=node.uri)
-
-
-def operate(node, *arguments):
-    result = run_icelatch(*arguments, "--server", node.uri, "--json")
-    assert result.returncode == 0, result.stdout + result.stderr
-    return json.loads(result.stdout)
-
-
-def rows_of(table):
-    return sorted((row["id"], row["city"]) for row in table.scan().to_arrow().to_pylist())
-
-
-def assert_sound(node, table):
-    """icelatch's account of the table agrees with its files, and no lock is left."""
-    name = ".".join(table.name())
-    history = operate(node, "table", "history", name)
-    pointers = [entry.metadata_file for entry in table.metadata.metadata_log]
-    pointers.append(table.metadata_location)
-    changes = [(each["old_pointer"], each["new_pointer"]) for each in history["changes"]]
-    assert changes[::-1] == list(itertools.pairwise([None, *pointers]))
-    assert history["refusals"] == []
-
-    (report,) = operate(node, "table", "check", name)["tables"]
-    assert (report["state"], report["metadata_location"]) == ("whole", table.metadata_location)
-    totals = table.current_snapshot().summary
-    assert report["data_files"] == int(totals["total-data-files"])
-    assert report["delete_files"] == int(totals["total-delete-files"])
-    assert operate(node, "locks", name) == []
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
-from pyiceberg.catalog.hive import HiveCatalog
 
-from support.icelatch import Icelatch, run_icelatch
-from support.stores import new_sqlite_store
+from support.soundness import assert_sound, operate, rows_of
 from support.tools import TOOLS
 
 ROWS = [(1, "Oslo"), (2, "Île-d'Yeu"), (3, "東京")]
@@ -38,47 +36,6 @@ class GoClient:
 
     def read(self, name):
         return sorted((row["id"], row["city"]) for row in self.run("read", name))
-
-
-@pytest.fixture(scope="module")
-def node(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lake")
-    with Icelatch(new_sqlite_store(folder).url, folder / "warehouse") as started:
-        yield started
-        print(started.log)
-
-
-@pytest.fixture
-def pyiceberg(node):
-    return HiveCatalog("icelatch", uri=node.uri)
-
-
-def operate(node, *arguments):
-    result = run_icelatch(*arguments, "--server", node.uri, "--json")
-    assert result.returncode == 0, result.stdout + result.stderr
-    return json.loads(result.stdout)
-
-
-def rows_of(table):
-    return sorted((row["id"], row["city"]) for row in table.scan().to_arrow().to_pylist())
-
-
-def assert_sound(node, table):
-    """icelatch's account of the table agrees with its files, and no lock is left."""
-    name = ".".join(table.name())
-    history = operate(node, "table", "history", name)
-    pointers = [entry.metadata_file for entry in table.metadata.metadata_log]
-    pointers.append(table.metadata_location)
-    changes = [(each["old_pointer"], each["new_pointer"]) for each in history["changes"]]
-    assert changes[::-1] == list(itertools.pairwise([None, *pointers]))
-    assert history["refusals"] == []
-
-    (report,) = operate(node, "table", "check", name)["tables"]
-    assert (report["state"], report["metadata_location"]) == ("whole", table.metadata_location)
-    totals = table.current_snapshot().summary
-    assert report["data_files"] == int(totals["total-data-files"])
-    assert report["delete_files"] == int(totals["total-delete-files"])
-    assert operate(node, "locks", name) == []
 
 
 @pytest.fixture(scope="module")
