@@ -5,6 +5,7 @@
 
 #include <config.h>
 #include <locale.h>
+#include <openssl/crypto.h>
 #include <stdio.h>
 
 enum { EXIT_USAGE = 2 };
@@ -74,6 +75,8 @@ static gboolean asks_for_help(const char *word) {
 
 int main(int count, char **arguments) {
   (void)setlocale(LC_CTYPE, "C.UTF-8");
+  /* Database clients use OpenSSL, whose clean-up at exit would race with threads that end. */
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
   const char *first = count > 1 ? arguments[1] : NULL;
   const char *second = count > 2 ? arguments[2] : NULL;
   for (const Command *command = commands; command < commands + G_N_ELEMENTS(commands); command++) {

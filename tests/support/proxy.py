@@ -107,7 +107,7 @@ class MysqlLink(Link):
 
 
 class PostgresLink(Link):
-    """A pipeline passes as a whole. Statements are recorded without the quotes around names."""
+    """A pipeline passes as a whole. Names are recorded in upper case, without their quotes."""
 
     def pump_commands(self):
         with self.node.makefile("rb") as stream:
@@ -138,7 +138,7 @@ class PostgresLink(Link):
         first, second, *_ = *body.split(b"\0", 2), b""
         self.proxy.round_trips += kind in b"SQ"
         if kind == b"P":
-            self.prepared[first] = second.decode().replace('"', "")
+            self.prepared[first] = re.sub(r'"(\w+)"', lambda name: name[1].upper(), second.decode())
         return [self.prepared[second]] if kind == b"B" else [first.decode()] if kind == b"Q" else []
 
     def refuse(self, _code, state, message):

@@ -59,6 +59,8 @@ def test_the_pages_answer_and_nothing_piles_up(server_store, proxy, start_node, 
 
 def test_the_pages_answer_while_the_pool_is_full(server_store, proxy, start_node, connect):
     node = start_node(server_store.url_through(proxy.port), HTTP | ENDLESS | {"store.pool-size": 1})
+    # Otherwise it would be counted among those who wait.
+    wait_until(lambda: "FORMER_LOCATIONS" in "".join(proxy.statements), "the healer's first round")
     trap = proxy.set_trap("delay", at="FROM DBS")
     calls = [in_background(connect(node).get_all_databases) for _ in range(3)]
     assert trap.sprung.wait(PATIENCE)

@@ -230,8 +230,8 @@ def test_large_values_and_wide_tables(client, db):
     assert table.parameters.items() <= stored.parameters.items()
 
 
-def comment_width(layout):
-    return 4000 if layout >= "4.0" else 256
+def comment_width(store, layout):
+    return 4000 if layout >= "4.0" or store.kind == "postgres" else 256
 
 
 @pytest.mark.parametrize(
@@ -252,7 +252,7 @@ def test_a_value_too_long_for_a_table(client, store, layout, db, path, column, w
         ddl_time = {"transient_lastDdlTime": "7"}
         return put(table, path, {text: "", **ddl_time} if path == "parameters" else text)
 
-    width = width or comment_width(layout)
+    width = width or comment_width(store, layout)
     table = hive_table(db, location="gs://bucket/t")
     before = counts(store, TABLES_OF_A_TABLE)
     assert column in refusal(MetaException, client.create_table, holding(table, width + 1))
@@ -289,8 +289,8 @@ def test_a_value_too_long_for_a_database(node, client, db_name, fields, column):
 
 
 @pytest.mark.parametrize("character", ["a", "日", "🧊"])
-def test_an_iceberg_columns_comment_is_shortened(client, layout, db, character):
-    path, width = "sd.cols.0.comment", comment_width(layout)
+def test_an_iceberg_columns_comment_is_shortened(client, store, layout, db, character):
+    path, width = "sd.cols.0.comment", comment_width(store, layout)
     stored = client.created(put(iceberg_table(db), path, character * 5000))
     assert stored.sd.cols[0].comment == character * width
     stored = client.altered(put(commit_of(stored, 1), path, "x" + character * 5000))
