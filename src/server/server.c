@@ -31,6 +31,13 @@ enum { THREAD_STACK = 512 * 1024, MALLOC_ARENAS = 4, LARGE_ALLOCATION = 1024 * 1
  */
 enum { LONGEST_SILENCE_MILLISECONDS = 4000, SILENCE_CHECK_INTERVAL = 1000 };
 
+/* Each arena but the first reserves address space in steps of 64 MB, used or not. Under a cap on
+ * that space, this would come out of what the requests and replies have been promised. */
+static int arena_count(void) {
+  struct rlimit space;
+  return getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY ? 1 : MALLOC_ARENAS;
+}
+
 /* Fits the process for thousands of threads, and makes large buffers go back to the system. */
 static void tune_process(void) {
   pthread_attr_t attributes;
@@ -38,7 +45,7 @@ static void tune_process(void) {
   pthread_attr_setstacksize(&attributes, THREAD_STACK);
   pthread_setattr_default_np(&attributes);
   pthread_attr_destroy(&attributes);
-  mallopt(M_ARENA_MAX, MALLOC_ARENAS);
+  mallopt(M_ARENA_MAX, arena_count());
   mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
   mallopt(M_TRIM_THRESHOLD, LARGE_ALLOCATION / 4);
 
