@@ -1,7 +1,6 @@
 """Fixtures for the black-box tests. Most tests share a store and two nodes, and own a database.
 
 ICELATCH_TEST_LAYOUT picks the layout of Hive's tables in the shared stores.
-ICELATCH_TEST_STORES lists their kinds, with commas between.
 """
 
 import contextlib
@@ -32,7 +31,7 @@ SETTINGS = {
 
 # The fixture for each kind of server.
 SERVERS = {"mysql": "mariadb", "postgres": "postgres"}
-STORES = os.environ.get("ICELATCH_TEST_STORES", "sqlite,mysql,postgres").split(",")
+STORES = ["sqlite", *SERVERS]
 
 database_numbers = itertools.count(1)
 folder_numbers = itertools.count(1)

@@ -7,7 +7,6 @@ import re
 import shutil
 import signal
 import subprocess
-import tempfile
 import threading
 from collections import Counter
 from pathlib import Path
@@ -15,7 +14,15 @@ from pathlib import Path
 import psycopg2
 
 from support.process import end_process, free_port, port_is_open, wait_until
-from support.stores import PASSWORD, USER, MariaDb, ServerStore, find_program, initialised
+from support.stores import (
+    PASSWORD,
+    USER,
+    MariaDb,
+    ServerStore,
+    find_program,
+    initialised,
+    new_server_folder,
+)
 
 # These programs refuse to run as root.
 OWNER = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
@@ -28,7 +35,7 @@ def postgres_program(name):
 
 
 def new_folder():
-    folder = Path(tempfile.mkdtemp(prefix="icelatch-db-"))
+    folder = new_server_folder()
     if OWNER:
         shutil.chown(folder, **OWNER)
     return folder

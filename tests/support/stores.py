@@ -30,6 +30,11 @@ def find_program(name):
     return found
 
 
+def new_server_folder():
+    """ICELATCH_TEST_DATA may name a place in memory, for runs that measure no time."""
+    return Path(tempfile.mkdtemp(prefix="icelatch-db-", dir=os.environ.get("ICELATCH_TEST_DATA")))
+
+
 class MariaDb:
     """A private server on loopback. ICELATCH_TEST_MYSQLD names MySQL's mysqld to use instead."""
 
@@ -40,7 +45,7 @@ class MariaDb:
 
     def __init__(self, *options):
         self.mysqld = os.environ.get("ICELATCH_TEST_MYSQLD")
-        self.folder = Path(tempfile.mkdtemp(prefix="icelatch-db-"))
+        self.folder = new_server_folder()
         self.port = free_port()
         self.options = options
         self.numbers = itertools.count(1)

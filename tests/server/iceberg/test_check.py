@@ -309,7 +309,7 @@ def link_data_files(files, count):
     files.write_manifest(map(files.location, links))
 
 
-@pytest.mark.skipif("ICELATCH_SANITIZED" in os.environ, reason="a sanitizer holds freed memory")
+@pytest.mark.memory
 def test_100000_files_in_100_megabytes(start_node, connect, store, db, tmp_path, record_property):
     node = start_node(store.url)
     files = IcebergFiles(node.warehouse / "t")

@@ -361,7 +361,7 @@ def large_document(files, shape):
     yield closing + b"}"
 
 
-@pytest.mark.skipif("ICELATCH_SANITIZED" in os.environ, reason="a sanitizer holds freed memory")
+@pytest.mark.memory
 @pytest.mark.parametrize("shape", ["snapshots", "string", "whitespace", "one-piece"])
 def test_memory_is_bounded(start_node, connect, store, db, shape, record_property):
     node = start_node(store.url)

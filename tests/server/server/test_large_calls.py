@@ -96,7 +96,7 @@ def test_fixed_limits(sqlite_store, start_node, connect, new_db):
     assert "longer than" in refusal(MetaException, client.get_database, "x" * 33 * MEGABYTE)
 
 
-@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs memory of its own")
+@pytest.mark.memory
 @pytest.mark.parametrize("method", ["get_database", "get_config_value"])
 def test_fifty_long_texts_in_a_gigabyte(sqlite_store, tmp_path, cleanup, connect, method):
     node = cleanup.enter_context(Icelatch(sqlite_store.url, tmp_path, preexec_fn=cap_memory))

@@ -25,9 +25,6 @@ from support.wire import STOP, RawConnection, field, frame, i32, message
 
 MEGABYTE = 2**20
 transports = pytest.mark.parametrize("framed", [False, True], ids=["unframed", "framed"])
-unsanitized = pytest.mark.skipif(
-    "ICELATCH_SANITIZED" in os.environ, reason="a sanitizer needs memory of its own"
-)
 
 
 @pytest.fixture
@@ -166,7 +163,7 @@ def overreach(port, way):
         return connection.recv(1000)
 
 
-@unsanitized
+@pytest.mark.memory
 def test_fifty_oversized_requests_in_a_gigabyte(server_store, tmp_path, connect, cleanup, new_db):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))

@@ -1,6 +1,5 @@
 """A node's memory stays flat over 100,000 calls."""
 
-import os
 import re
 from pathlib import Path
 
@@ -10,9 +9,7 @@ from metastore import ttypes
 from support.client import commit_of, hive_table, iceberg_table, lock_on, pointed
 from support.wire import RawConnection, call, frame, message
 
-pytestmark = pytest.mark.skipif(
-    "ICELATCH_SANITIZED" in os.environ, reason="a sanitizer holds on to freed memory"
-)
+pytestmark = pytest.mark.memory
 
 # A leak of 21 bytes a call is over this.
 ALLOWED_GROWTH_KB = 2048

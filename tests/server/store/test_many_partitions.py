@@ -18,7 +18,7 @@ def store(request, layout):
         yield server.new_store(layout)
 
 
-@pytest.mark.skipif("ICELATCH_SANITIZED" in os.environ, reason="a sanitizer's memory is its own")
+@pytest.mark.memory
 @pytest.mark.skipif("ICELATCH_TEST_MYSQLD" in os.environ, reason="only MariaDB counts rows read")
 def test_a_table_of_100000_partitions(store, start_node, connect):
     node = start_node(store.url)

@@ -1,6 +1,5 @@
 """Replies share a budget of memory and have a deadline, and long ones arrive unchanged."""
 
-import os
 import random
 import re
 import socket
@@ -25,9 +24,6 @@ from support.wire import STOP, RawConnection, call, frame, list_field, message, 
 MEGABYTE = 2**20
 # Replies of 128 KB are then packed, and a batch may take half a megabyte.
 TIGHT = {"limits.reply-memory": "8MB"}
-unsanitized = pytest.mark.skipif(
-    "ICELATCH_SANITIZED" in os.environ, reason="a sanitizer needs memory of its own"
-)
 
 
 def noise(size, seed=0):
@@ -223,7 +219,7 @@ def test_the_upstreams_replies_count_too(sqlite_store, start_node, stock, framed
         assert "limits.reply-memory" in connection.ask(message("get_open_txns")).message
 
 
-@unsanitized
+@pytest.mark.memory
 def test_fifty_clients_that_never_read_in_a_gigabyte(idle_store, capped, connect, cleanup, new_db):
     node = capped(idle_store, {"limits.reply-time": "5s"})
     client = connect(node)
@@ -247,7 +243,7 @@ def test_fifty_clients_that_never_read_in_a_gigabyte(idle_store, capped, connect
     )
 
 
-@unsanitized
+@pytest.mark.memory
 def test_a_million_partitions_in_a_gigabyte(tmp_path, capped, connect, layout):
     store = new_sqlite_store(tmp_path, layout)
     node = capped(store)

@@ -1,7 +1,5 @@
 """What a connection keeps between its calls is small, or is counted."""
 
-import os
-
 import pytest
 from thrift.Thrift import TException
 
@@ -21,7 +19,7 @@ def test_a_long_name_is_refused(sqlite_store, start_node, connect):
     assert client.set_ugi("x" * 4096, []) == ["x" * 4096]
 
 
-@pytest.mark.skipif("ICELATCH_SANITIZED" in os.environ, reason="a sanitizer holds on to memory")
+@pytest.mark.memory
 def test_idle_sessions_keep_nothing_of_large_calls(sqlite_store, start_node, cleanup):
     node = start_node(sqlite_store.url)
     for client in [cleanup.enter_context(RawConnection(node.port)) for _ in range(20)]:
