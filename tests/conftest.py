@@ -9,7 +9,7 @@ import pytest
 # Cases that several test modules share get pytest's detailed assertions too.
 pytest.register_assert_rewrite("support.file_cases")
 
-STORE_FIXTURES = {"new_store", "database"}
+STORE_FIXTURES = {"new_store", "database", "lake"}
 
 
 def case_of(item):

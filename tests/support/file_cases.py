@@ -325,6 +325,17 @@ class HealingCases:
         """Kill a node once it has moved `a.t`, and before it commits."""
         table = lake.partitioned(lake.a, "t", "1")
         victim = lake.start({"store.timeout": "2s"}, interruptible=True)
+        for _ in range(5):
+            self.kill_once_moved(lake, victim, table)
+            if lake.client.get_all_tables(lake.a) == ["t"]:
+                return table
+            # Other threads' steps count too, so the search can pass over the one before the commit.
+            victim.start()
+            lake.await_no_claims()
+            rename(lake.client, lake.client.get_table(lake.a, "u"), tableName="t")
+        pytest.fail("no kill came between the move and its commit")
+
+    def kill_once_moved(self, lake, victim, table):
         for step in itertools.count(1):
             client = lake.connect(victim)
             lake.interrupter.kill_before(step)
@@ -333,7 +344,7 @@ class HealingCases:
             victim.kill()
             lake.interrupter.release()
             if lake.storage.files(lake.folder(lake.a, "u")):
-                return table
+                return
             victim.start()
             lake.await_no_claims()
 

@@ -65,6 +65,11 @@ METASTORE_TROUBLE = re.compile(
     r"MetaException|TApplicationException|TTransportException|TProtocolException"
     r"|RetryingMetaStoreClient|--upstream|Invalid method name"
 )
+# Hive's heartbeat has a thread of its own, and can arrive after Hive's own commit.
+LATE_HEARTBEAT = re.compile(
+    r"NoSuchTxnException: Transaction txnid:\d+ is already committed\n"
+    r"\tat .*heartbeat_result.*(\n\tat .*)*"
+)
 
 
 def class_path(version):
@@ -164,7 +169,8 @@ class HiveServer:
         lines = self.jvm.log.splitlines()
         new, self.lines_seen = lines[self.lines_seen :], len(lines)
         print(*new, sep="\n")  # pytest shows it if the test fails.
-        return [line for line in new if METASTORE_TROUBLE.search(line)]
+        unexplained = LATE_HEARTBEAT.sub("", "\n".join(new)).splitlines()
+        return [line for line in unexplained if METASTORE_TROUBLE.search(line)]
 
     def kill(self):
         self.jvm.kill()
