@@ -1,6 +1,12 @@
 #pragma once
 
-typedef enum { NOT_PROVED, PROVED_BY_CERTIFICATE, PROVED_BY_KERBEROS, PROVED_BY_TOKEN } Proof;
+typedef enum {
+  NOT_PROVED,
+  PROVED_BY_CERTIFICATE,
+  PROVED_BY_KERBEROS,
+  PROVED_BY_TOKEN,
+  PROVED_BY_BEARER,
+} Proof;
 
 /* Who a connection has shown itself to be: a certificate's common name, a whole principal, or a
  * token's owner. */

@@ -26,6 +26,10 @@ typedef enum {
 
   /* A fault for which stock servers send TApplicationException, and clients expect it. */
   ERROR_UNTYPED,
+  /* What an Iceberg commit builds on is no longer so. Its writer may reload and try again. */
+  ERROR_CONFLICT,
+  /* The caller has not shown who it is. */
+  ERROR_NOT_SIGNED_IN,
   /* The database failed, and nothing was written. */
   ERROR_STORE,
   /* The same, but running the call again may work: a deadlock, a lost connection, a lost race. */

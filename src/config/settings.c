@@ -22,6 +22,15 @@ static const Declaration declarations[] = {
     SETTING("server.listen", listen, TEXT, "127.0.0.1:9083"),
     SETTING("server.janitor-interval", janitor_interval, DURATION, "5s"),
     SETTING("http.listen", http_listen, TEXT),
+    SETTING("rest.listen", rest_listen, TEXT),
+    SETTING("rest.metadata-memory", rest_metadata_memory, SIZE, "1GB"),
+    SETTING("rest.lock-wait", rest_lock_wait, DURATION, "45s"),
+    SETTING("rest.token-file", rest_token_file, TEXT),
+    SETTING("oidc.issuer", oidc_issuer, TEXT),
+    SETTING("oidc.audience", oidc_audience, TEXT),
+    SETTING("oidc.keys", oidc_keys, TEXT),
+    SETTING("oidc.user-claim", oidc_user_claim, TEXT, "sub"),
+    SETTING("oidc.tls-ca", oidc_tls_ca, TEXT),
     SETTING("admin.token", admin_token, TEXT),
     SETTING("admin.token-file", admin_token_file, TEXT),
     SETTING("admin.trust-loopback", admin_trusts_loopback, SWITCH, "true"),
@@ -358,7 +367,8 @@ void settings_install(Settings *replacement) {
 }
 
 GPtrArray *settings_keep_fixed(Settings *reloaded) {
-  static const char *const fixed[] = {"server.listen", "http.listen", "store.url", NULL};
+  static const char *const fixed[] = {"server.listen", "http.listen", "rest.listen", "store.url",
+                                      NULL};
   GPtrArray *kept = g_ptr_array_new();
   for (const Declaration *setting = declarations;
        setting < declarations + G_N_ELEMENTS(declarations); setting++) {

@@ -45,6 +45,16 @@ typedef struct {
   char *http_listen;
   gint64 janitor_interval;
 
+  char *rest_listen;
+  gint64 rest_metadata_memory;
+  gint64 rest_lock_wait;
+  char *rest_token_file;
+  char *oidc_issuer;
+  char *oidc_audience;
+  char *oidc_keys;
+  char *oidc_user_claim;
+  char *oidc_tls_ca;
+
   char *admin_token;
   char *admin_token_file;
   gint64 admin_trusts_loopback;
