@@ -4,6 +4,8 @@
 #include "config/settings.h"
 #include "wire/sasl/kerberos.h"
 
+#include <gio/gio.h>
+
 gboolean authentication_is_on(void) {
   return settings()->kerberos_principal != NULL || settings()->tls_client_ca != NULL;
 }
@@ -25,4 +27,10 @@ gboolean identity_is_listed(const Identity *self, const char *list) {
 gboolean address_is_loopback(const char *address) {
   return g_str_has_prefix(address, "127.") || g_str_has_prefix(address, "[::1]") ||
          g_str_has_prefix(address, "[::ffff:127.");
+}
+
+gboolean host_is_loopback(const char *host) {
+  g_autoptr(GInetAddress) address = g_inet_address_new_from_string(host);
+  return address != NULL ? g_inet_address_get_is_loopback(address)
+                         : text_equal_caseless(host, "localhost");
 }

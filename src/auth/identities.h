@@ -14,3 +14,5 @@ gboolean identity_is_listed(const Identity *self, const char *list);
 
 /* Takes a numeric HOST:PORT. */
 gboolean address_is_loopback(const char *address);
+/* Takes an address with no port or brackets, or a name, of which only localhost counts. */
+gboolean host_is_loopback(const char *host);

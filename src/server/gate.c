@@ -1,11 +1,14 @@
 #include "server/gate.h"
 
+#include "auth/identities.h"
 #include "auth/tokens.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "call/retry.h"
 #include "wire/sasl/sasl.h"
+
+#include <gio/gio.h>
 
 static GMutex mutex;
 static TlsCredentials *in_force;
@@ -38,21 +41,48 @@ static gboolean check_kerberos_settings(const Settings *chosen, GError **error) 
          sasl_check_mechanisms(error);
 }
 
-gboolean gate_prepare(const Settings *chosen, TlsCredentials **credentials, GError **error) {
-  *credentials = NULL;
-  if (!check_tls_settings(chosen, error) || !check_kerberos_settings(chosen, error))
-    return FALSE;
-  if (chosen->tls_certificate == NULL)
-    return TRUE;
-  *credentials = tls_credentials_new(
-      &(TlsFiles){chosen->tls_certificate, chosen->tls_key, chosen->tls_client_ca, TRUE}, error);
-  return *credentials != NULL;
+/* Both doors lead to the same tables, and the REST door has no Kerberos. */
+static gboolean check_rest_settings(const Settings *chosen, GError **error) {
+  return chosen->rest_listen == NULL || chosen->kerberos_principal == NULL ||
+         chosen->tls_client_ca != NULL || bearer_is_chosen(chosen) ||
+         fail(
+             error, ERROR_USAGE,
+             "Thrift clients must sign in, but rest.listen would let anybody in. Set rest.token-file, oidc.issuer or tls.client-ca");
 }
 
-void gate_install(TlsCredentials *credentials) {
+static void warn_of_bare_tokens(const Settings *chosen) {
+  if (chosen->rest_listen == NULL || chosen->tls_certificate != NULL || !bearer_is_chosen(chosen))
+    return;
+  g_autoptr(GSocketConnectable) address = g_network_address_parse(chosen->rest_listen, 0, NULL);
+  if (address == NULL ||
+      !host_is_loopback(g_network_address_get_hostname(G_NETWORK_ADDRESS(address))))
+    log_warning("bearer tokens will reach %s in the clear. Set tls.certificate",
+                chosen->rest_listen);
+}
+
+void gate_files_clear(GateFiles *self) {
+  g_clear_pointer(&self->credentials, tls_credentials_unref);
+  g_clear_pointer(&self->bearer, bearer_rules_unref);
+}
+
+gboolean gate_prepare(const Settings *chosen, GateFiles *files, GError **error) {
+  if (!check_tls_settings(chosen, error) || !check_kerberos_settings(chosen, error) ||
+      (files->bearer = bearer_prepare(chosen, error)) == NULL ||
+      !check_rest_settings(chosen, error))
+    return FALSE;
+  warn_of_bare_tokens(chosen);
+  if (chosen->tls_certificate == NULL)
+    return TRUE;
+  files->credentials = tls_credentials_new(
+      &(TlsFiles){chosen->tls_certificate, chosen->tls_key, chosen->tls_client_ca, TRUE}, error);
+  return files->credentials != NULL;
+}
+
+void gate_install(const GateFiles *files) {
+  bearer_install(files->bearer);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
   g_clear_pointer(&in_force, tls_credentials_unref);
-  in_force = credentials != NULL ? tls_credentials_ref(credentials) : NULL;
+  in_force = files->credentials != NULL ? tls_credentials_ref(files->credentials) : NULL;
 }
 
 TlsCredentials *gate_credentials(void) {

@@ -1,17 +1,28 @@
 /* What a connection must pass before any call is read: TLS, and then SASL, as the settings ask. */
 #pragma once
 
+#include "auth/bearer.h"
 #include "base/caller.h"
 #include "config/settings.h"
 #include "db/pool.h"
 #include "wire/tls.h"
 
-/* Checks settings that may come into force, and reads their certificates. Without TLS,
- * `credentials` gets NULL. It changes nothing. */
-gboolean gate_prepare(const Settings *chosen, TlsCredentials **credentials,
+/* What the settings' files hold. Starts zeroed. */
+typedef struct {
+  /* NULL without TLS. */
+  TlsCredentials *credentials;
+  BearerRules *bearer;
+} GateFiles;
+
+void gate_files_clear(GateFiles *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GateFiles, gate_files_clear)
+
+/* Checks settings that may come into force, and reads their certificates and the REST door's
+ * tokens. It changes nothing. */
+gboolean gate_prepare(const Settings *chosen, GateFiles *files,
                       GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* Puts what gate_prepare gave in force. */
-void gate_install(TlsCredentials *credentials);
+void gate_install(const GateFiles *files);
 /* A new reference to the certificates in force, or NULL without TLS. */
 TlsCredentials *gate_credentials(void);
 

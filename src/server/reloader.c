@@ -41,6 +41,9 @@ gboolean reloader_check_upstream(const char *url, const char *own_address, GErro
 /* Connections that are open would keep what they had, and a slip must not open the door. */
 static gboolean check_same_doors(const Settings *reloaded, GError **error) {
   const Settings *current = settings();
+  if (current->rest_listen != NULL && bearer_is_on() && !bearer_is_chosen(reloaded))
+    return fail(error, ERROR_USAGE,
+                "doing without both rest.token-file and oidc.issuer takes a restart");
   return ((reloaded->tls_certificate == NULL) == (current->tls_certificate == NULL) &&
           (reloaded->tls_client_ca == NULL) == (current->tls_client_ca == NULL) &&
           (reloaded->kerberos_principal == NULL) == (current->kerberos_principal == NULL)) ||
@@ -62,15 +65,15 @@ static gboolean reload(const Reloader *self, GError **error) {
   if (candidate == NULL)
     return FALSE;
   g_autoptr(GPtrArray) kept = settings_keep_fixed(candidate);
-  g_autoptr(TlsCredentials) credentials = NULL;
+  g_auto(GateFiles) files = {0};
   if (!reloader_check_upstream(candidate->upstream_url, self->address, error) ||
-      !check_same_doors(candidate, error) || !gate_prepare(candidate, &credentials, error) ||
+      !check_same_doors(candidate, error) || !gate_prepare(candidate, &files, error) ||
       !trial_run(candidate, self->pool, self->watch, error))
     return FALSE;
 
   const gboolean renews_connections = trial_changes_store_access(candidate) ||
                                       candidate->store_timeout != settings()->store_timeout;
-  gate_install(credentials);
+  gate_install(&files);
   settings_install(g_steal_pointer(&candidate));
   if (renews_connections)
     db_pool_renew_connections(self->pool);

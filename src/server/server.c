@@ -70,10 +70,10 @@ static sigset_t block_signals(void) {
 }
 
 static gboolean open_gate(GError **error) {
-  g_autoptr(TlsCredentials) credentials = NULL;
-  if (!gate_prepare(settings(), &credentials, error))
+  g_auto(GateFiles) files = {0};
+  if (!gate_prepare(settings(), &files, error))
     return FALSE;
-  gate_install(credentials);
+  gate_install(&files);
   return TRUE;
 }
 

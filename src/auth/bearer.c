@@ -1,0 +1,63 @@
+#include "auth/bearer.h"
+
+#include "auth/bearer/token_file.h"
+#include "base/error.h"
+
+struct BearerRules {
+  /* NULL if there is none. */
+  TokenFile *file;
+};
+
+static GMutex mutex;
+static BearerRules *in_force;
+
+gboolean bearer_is_chosen(const Settings *chosen) {
+  return chosen->rest_token_file != NULL || chosen->oidc_issuer != NULL;
+}
+
+gboolean bearer_is_on(void) {
+  return bearer_is_chosen(settings());
+}
+
+static void rules_clear(gpointer rules) {
+  BearerRules *self = rules;
+  g_clear_pointer(&self->file, token_file_free);
+}
+
+void bearer_rules_unref(BearerRules *self) {
+  g_atomic_rc_box_release_full(self, rules_clear);
+}
+
+BearerRules *bearer_prepare(const Settings *chosen, GError **error) {
+  g_autoptr(BearerRules) self = g_atomic_rc_box_new0(BearerRules);
+  if (chosen->rest_token_file != NULL &&
+      (self->file = token_file_load(chosen->rest_token_file, error)) == NULL)
+    return NULL;
+  return g_steal_pointer(&self);
+}
+
+void bearer_install(BearerRules *rules) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  g_clear_pointer(&in_force, bearer_rules_unref);
+  in_force = g_atomic_rc_box_acquire(rules);
+}
+
+static BearerRules *rules_in_force(void) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  return in_force != NULL ? g_atomic_rc_box_acquire(in_force) : g_atomic_rc_box_new0(BearerRules);
+}
+
+static char *find_user(const BearerRules *self, const char *token, GError **error) {
+  const char *listed = self->file != NULL ? token_file_user(self->file, token) : NULL;
+  if (listed != NULL)
+    return g_strdup(listed);
+  return fail_null(error, ERROR_NOT_SIGNED_IN, "The bearer token is not known");
+}
+
+gboolean bearer_sign_in(const char *token, Identity *identity, GError **error) {
+  g_autoptr(BearerRules) rules = rules_in_force();
+  char *user = find_user(rules, token, error);
+  if (user != NULL)
+    *identity = (Identity){PROVED_BY_BEARER, user};
+  return user != NULL;
+}
