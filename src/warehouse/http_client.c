@@ -59,7 +59,8 @@ typedef struct {
   HttpTransfer *transfer;
   CURL *handle;
   gint64 received;
-  /* When the last byte came, and how long the next may take, in microseconds. */
+  gint64 sent;
+  /* When the last byte came or went, and how long the next may take, in microseconds. */
   gint64 heard_at;
   gint64 longest_silence;
   gboolean consumer_stopped;
@@ -107,7 +108,10 @@ static size_t receive(char *bytes, size_t one, size_t size, void *data) {
 /* libcurl's own limit wants a byte each second, and S3 keeps a long copy alive with fewer. */
 static int check_silence(void *data, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
                          curl_off_t sent) {
-  const Attempt *attempt = data;
+  Attempt *attempt = data;
+  if (sent > attempt->sent)
+    attempt->heard_at = g_get_monotonic_time();
+  attempt->sent = sent;
   return g_get_monotonic_time() - attempt->heard_at > attempt->longest_silence;
 }
 
@@ -146,6 +150,14 @@ static void set_limits(Attempt *attempt, gboolean is_slow) {
     curl_easy_setopt(handle, CURLOPT_CAINFO, settings()->warehouse_tls_ca);
 }
 
+static void set_body(CURL *handle, const HttpRequest *request) {
+  gsize size = strlen(text_or(request->body, ""));
+  const char *bytes =
+      request->content != NULL ? g_bytes_get_data(request->content, &size) : request->body;
+  curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)size);
+  curl_easy_setopt(handle, CURLOPT_POSTFIELDS, size > 0 ? bytes : "");
+}
+
 static Headers *set_request(CURL *handle, const HttpRequest *request) {
   Headers *headers = curl_slist_append(NULL, "Expect:");
   /* libcurl would add a type of its own, which no signature covers. */
@@ -157,7 +169,7 @@ static Headers *set_request(CURL *handle, const HttpRequest *request) {
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "icelatch");
   curl_easy_setopt(handle, CURLOPT_NOBODY, (long)text_equal(request->method, "HEAD"));
   if (*request->method == 'P')
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, text_or(request->body, ""));
+    set_body(handle, request);
   curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
   return headers;
 }

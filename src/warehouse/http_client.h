@@ -42,6 +42,8 @@ typedef struct {
   const char *body;
   /* The server may work for long before it answers, so silence is no reason to ask again. */
   gboolean is_slow;
+  /* A body that is not text. */
+  GBytes *content;
 } HttpRequest;
 
 /* Succeeds on any reply. Fails with ERROR_STORAGE_PASSING if there was none, or as the consumer

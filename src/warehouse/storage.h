@@ -14,6 +14,11 @@ typedef struct {
   gboolean (*status)(const Location *location, FileStatus *status, GError **error);
   /* Every file below a folder, at any depth. A missing folder is empty. */
   gboolean (*list)(const Location *folder, FileVisitor visit, gpointer data, GError **error);
+  /* With its parents, whole and durable. Fails with ERROR_ALREADY_EXISTS if the name is taken. */
+  gboolean (*write_new)(const Location *file, GBytes *content, GError **error);
+  /* Of Location, at least one, all in one bucket or name service. Folders are passed over, and one
+   * failure does not keep the others. */
+  gboolean (*delete_files)(const GPtrArray *files, GError **error);
   /* With its parents. */
   gboolean (*make_folder)(const Location *folder, GError **error);
   /* The target's parent exists, and the target does not. Storage that cannot rename copies instead,

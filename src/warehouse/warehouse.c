@@ -42,6 +42,58 @@ gboolean warehouse_read(const char *location, gint64 deadline, FileConsumer cons
          place.storage->read(place.location, deadline, consume, data, error);
 }
 
+static gboolean find_file(const char *location, Place *place, GError **error) {
+  return place_find_expendable(location, place, error) ||
+         error_recast(error, ERROR_META, ERROR_OUT_OF_REACH);
+}
+
+gboolean warehouse_write_new(const char *location, GBytes *content, GError **error) {
+  g_auto(Place) place = {0};
+  return find_file(location, &place, error) &&
+         place.storage->write_new(place.location, content, error);
+}
+
+/* The files of one bucket or name service, which may go in one request. */
+typedef struct {
+  const Storage *storage;
+  GPtrArray *files;
+} FileGroup;
+
+static void file_group_clear(gpointer group) {
+  g_ptr_array_unref(((FileGroup *)group)->files);
+}
+
+static GPtrArray *group_for(GArray *groups, const Place *place) {
+  for (guint index = 0; index < groups->len; index++) {
+    GPtrArray *files = g_array_index(groups, FileGroup, index).files;
+    if (location_same_storage(files->pdata[0], place->location))
+      return files;
+  }
+  FileGroup group = {place->storage, g_ptr_array_new_with_free_func((GDestroyNotify)location_free)};
+  g_array_append_val(groups, group);
+  return group.files;
+}
+
+gboolean warehouse_delete_files(GPtrArray *locations, GError **error) {
+  g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(FileGroup));
+  g_array_set_clear_func(groups, file_group_clear);
+  GError *first = NULL;
+  for (guint index = 0; index < locations->len; index++) {
+    g_auto(Place) place = {0};
+    if (!find_file(locations->pdata[index], &place, first == NULL ? &first : NULL))
+      continue;
+    GPtrArray *files = group_for(groups, &place);
+    g_ptr_array_add(files, g_steal_pointer(&place.location));
+  }
+  for (guint index = 0; index < groups->len; index++) {
+    const FileGroup *group = &g_array_index(groups, FileGroup, index);
+    group->storage->delete_files(group->files, first == NULL ? &first : NULL);
+  }
+  if (first != NULL)
+    g_propagate_error(error, first);
+  return first == NULL;
+}
+
 gboolean warehouse_holds_root(const char *location) {
   g_auto(Place) place = {0};
   const gboolean is_reached G_GNUC_UNUSED = place_find(location, FOLLOW_LAST_LINK, &place, NULL);

@@ -24,6 +24,14 @@ gboolean warehouse_list(const char *folder, FileVisitor visit, gpointer data,
 gboolean warehouse_read(const char *location, gint64 deadline, FileConsumer consume, gpointer data,
                         GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
+/* Makes a file, and any folders above it. Never replaces one: ERROR_ALREADY_EXISTS. On success it
+ * is whole and durable. After ERROR_STORAGE it may be there, or arrive later. */
+gboolean warehouse_write_new(const char *location, GBytes *content,
+                             GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* Deletes these files (char *), never a folder. A missing one is no failure. Tries all, and reports
+ * the first failure. Nothing goes to a trash, and of a link only the link goes. */
+gboolean warehouse_delete_files(GPtrArray *locations, GError **error);
+
 /* Whether it is a root, or has one inside it. */
 gboolean warehouse_holds_root(const char *location);
 /* A table may be given any location. This fails for one that holds a whole root. */

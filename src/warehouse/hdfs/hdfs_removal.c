@@ -122,3 +122,30 @@ gboolean hdfs_remove(const Location *folder, const GPtrArray *paths, gboolean pu
     return FALSE;
   return parallel_run(paths->len, DELETIONS_AT_ONCE, remove_path, &removal, error);
 }
+
+typedef struct {
+  const GPtrArray *files;
+  GError *first_failure;
+} Singles;
+
+/* It looks first, because DELETE takes an empty folder too. */
+static gboolean delete_file(guint index, gpointer singles, GError **error) {
+  Singles *self = singles;
+  const Location *file = self->files->pdata[index];
+  GError *failure = NULL;
+  FileStatus status;
+  if (hdfs_status(file, &status, &failure) && status.kind == FILE_REGULAR)
+    json_decref(
+        hdfs_ask(&(HdfsRequest){"DELETE", file->authority, file->path, "DELETE&recursive", "false"},
+                 "boolean", &failure));
+  if (failure != NULL &&
+      !g_atomic_pointer_compare_and_exchange(&self->first_failure, NULL, failure))
+    g_error_free(failure);
+  return TRUE;
+}
+
+gboolean hdfs_delete_files(const GPtrArray *files, GError **error) {
+  Singles singles = {files, NULL};
+  return parallel_run(files->len, DELETIONS_AT_ONCE, delete_file, &singles, error) &&
+         hdfs_forgive_absence(singles.first_failure, error);
+}

@@ -6,3 +6,4 @@
  * they go to the trash, if there is one. */
 gboolean hdfs_remove(const Location *folder, const GPtrArray *paths, gboolean purge,
                      GError **error) G_GNUC_WARN_UNUSED_RESULT;
+gboolean hdfs_delete_files(const GPtrArray *files, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -80,7 +80,7 @@ static gboolean check_data_node(const char *url, GError **error) {
               text_or(host, "a URL"));
 }
 
-static gboolean judge(const HttpTransfer *transfer, GError **error) {
+static gboolean judge(const HttpTransfer *transfer, gboolean is_upload, GError **error) {
   static const char *const passing[] = {"StandbyException", "RetriableException",
                                         "SafeModeException", "ObserverRetryOnActiveException",
                                         NULL};
@@ -95,6 +95,9 @@ static gboolean judge(const HttpTransfer *transfer, GError **error) {
                 "HTTP 401: it wants Kerberos (hdfs.kerberos), or did not take the ticket");
   if (text_equal(kind, "FileNotFoundException"))
     return fail(error, ERROR_FILE_MISSING, "there is no such file");
+  if (is_upload && (text_equal(kind, "FileAlreadyExistsException") ||
+                    text_equal(kind, "AlreadyBeingCreatedException")))
+    return fail(error, ERROR_ALREADY_EXISTS, "the file exists already");
   return fail(error,
               transfer->status >= 500 || transfer->status == 429 || g_strv_contains(passing, kind)
                   ? ERROR_STORAGE_PASSING
@@ -114,31 +117,53 @@ static gboolean sign_in(const char *endpoint, GPtrArray *headers, GError **error
   return TRUE;
 }
 
-/* A name node sends a reader on to a data node, with a token of its own in the URL. */
-static gboolean exchange(const char *endpoint, const HdfsRequest *request, HttpTransfer *transfer,
-                         GError **error) {
-  g_autofree char *url = url_of(endpoint, request);
-  g_autoptr(GPtrArray) headers = text_list_new();
-  const gboolean is_change = !text_equal(request->method, "GET");
+static GPtrArray *usual_headers(void) {
+  GPtrArray *headers = text_list_new();
   g_ptr_array_add(headers, g_strdup("Content-Type: application/octet-stream"));
+  return headers;
+}
+
+/* HttpFS sends a writer back to itself, and wants it signed in again. */
+static gboolean send_content(const char *endpoint, GBytes *content, HttpTransfer *transfer,
+                             GError **error) {
+  g_autofree char *next = g_steal_pointer(&transfer->redirect);
+  if (next == NULL)
+    return judge(transfer, TRUE, error) &&
+           fail(error, ERROR_STORAGE, "it named no data node to write to");
+  g_autoptr(GPtrArray) headers = usual_headers();
+  g_autofree char *own = g_strconcat(endpoint, "/", NULL);
+  return (g_str_has_prefix(next, own) ? sign_in(endpoint, headers, error)
+                                      : check_data_node(next, error)) &&
+         http_exchange(transfer, &(HttpRequest){"PUT", next, headers, .content = content}, error) &&
+         judge(transfer, TRUE, error);
+}
+
+/* A name node sends a reader or a writer on to a data node, with a token of its own in the URL. */
+static gboolean exchange(const char *endpoint, const HdfsRequest *request, GBytes *content,
+                         HttpTransfer *transfer, GError **error) {
+  g_autofree char *url = url_of(endpoint, request);
+  g_autoptr(GPtrArray) headers = usual_headers();
+  const gboolean is_change = !text_equal(request->method, "GET") && content == NULL;
   if (!sign_in(endpoint, headers, error) ||
-      !http_exchange(transfer, &(HttpRequest){request->method, url, headers, NULL, is_change},
+      !http_exchange(transfer, &(HttpRequest){request->method, url, headers, .is_slow = is_change},
                      error))
     return FALSE;
+  if (content != NULL)
+    return send_content(endpoint, content, transfer, error);
   g_autofree char *next = transfer->consume != NULL ? g_steal_pointer(&transfer->redirect) : NULL;
   return (next == NULL ||
           (check_data_node(next, error) &&
            http_exchange(transfer, &(HttpRequest){.method = "GET", .url = next}, error))) &&
-         judge(transfer, error);
+         judge(transfer, FALSE, error);
 }
 
-static gboolean try_each(const GPtrArray *endpoints, const HdfsRequest *request,
+static gboolean try_each(const GPtrArray *endpoints, const HdfsRequest *request, GBytes *content,
                          HttpTransfer *transfer, GError **error) {
   guint choice = choose(request->service, NULL);
   for (guint tried = 0; tried < endpoints->len; tried++, choice++) {
     const char *endpoint = endpoints->pdata[choice % endpoints->len];
     g_clear_error(error);
-    if (exchange(endpoint, request, transfer, error))
+    if (exchange(endpoint, request, content, transfer, error))
       return TRUE;
     if (error_is(*error, ERROR_STORAGE_PASSING) || error_is(*error, ERROR_STORAGE))
       g_prefix_error(error, "WebHDFS at %s: ", endpoint);
@@ -151,17 +176,27 @@ static gboolean try_each(const GPtrArray *endpoints, const HdfsRequest *request,
   return FALSE;
 }
 
-gboolean hdfs_send(const HdfsRequest *request, HttpTransfer *transfer, GError **error) {
+static gboolean send_request(const HdfsRequest *request, GBytes *content, HttpTransfer *transfer,
+                             GError **error) {
   g_autoptr(GPtrArray) endpoints = endpoints_of(request->service, error);
   if (endpoints == NULL)
     return FALSE;
   GError *failure = NULL;
   do {
-    if (try_each(endpoints, request, transfer, &failure))
+    if (try_each(endpoints, request, content, transfer, &failure))
       return TRUE;
   } while (http_should_retry(transfer, &failure));
   g_propagate_error(error, failure);
   return FALSE;
+}
+
+gboolean hdfs_send(const HdfsRequest *request, HttpTransfer *transfer, GError **error) {
+  return send_request(request, NULL, transfer, error);
+}
+
+gboolean hdfs_upload(const HdfsRequest *request, GBytes *content, GError **error) {
+  g_auto(HttpTransfer) transfer = {0};
+  return send_request(request, content, &transfer, error);
 }
 
 json_t *hdfs_ask(const HdfsRequest *request, const char *key, GError **error) {

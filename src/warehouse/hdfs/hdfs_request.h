@@ -23,6 +23,10 @@ gboolean hdfs_services_differ(const char *left, const char *right);
 /* These fail with ERROR_FILE_MISSING if the name node says so. */
 gboolean hdfs_send(const HdfsRequest *request, HttpTransfer *transfer,
                    GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* CREATE, whose content goes where the name node says. Fails with ERROR_ALREADY_EXISTS if the path
+ * is taken, which an earlier attempt may have done, with any part of the content. */
+gboolean hdfs_upload(const HdfsRequest *request, GBytes *content,
+                     GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* Returns the value under the one key of the reply. */
 json_t *hdfs_ask(const HdfsRequest *request, const char *key,
                  GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -2,11 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "config/settings.h"
 #include "warehouse/hdfs/hdfs_paths.h"
 #include "warehouse/hdfs/hdfs_removal.h"
-
-enum { HADOOP_UMASK = 022 };
+#include "warehouse/hdfs/hdfs_write.h"
 
 static gboolean check_configured(const Location *location, GError **error) {
   return hdfs_check_configured(location->authority, error);
@@ -88,16 +86,6 @@ static gboolean list(const Location *folder, FileVisitor visit, gpointer data, G
   return list_below(&(Listing){folder, visit_file, &(FileListing){visit, data}}, "", 0, error);
 }
 
-/* A name node applies no mask itself. Under a default ACL it goes by the unmasked mode instead. */
-static gboolean make_folder(const Location *folder, GError **error) {
-  const gint64 chosen = settings()->warehouse_umask;
-  g_autofree char *mode =
-      g_strdup_printf("%03o", (guint)(0777 & ~(chosen == UMASK_UNSET ? HADOOP_UMASK : chosen)));
-  return hdfs_change(&(HdfsRequest){"PUT", folder->authority, folder->path,
-                                    "MKDIRS&unmaskedpermission=777&permission", mode},
-                     error);
-}
-
 static gboolean move(const Location *from, const Location *to, GPtrArray *copied, GError **error) {
   return hdfs_rename(from, to, "NONE", error);
 }
@@ -153,7 +141,9 @@ const Storage hdfs_storage = {.check_configured = check_configured,
                               .read = read_file,
                               .status = hdfs_status,
                               .list = list,
-                              .make_folder = make_folder,
+                              .write_new = hdfs_write_new,
+                              .delete_files = hdfs_delete_files,
+                              .make_folder = hdfs_make_folder,
                               .move = move,
                               .delete = delete_tree,
                               .delete_if_empty = delete_if_empty};

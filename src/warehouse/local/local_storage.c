@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "config/settings.h"
+#include "warehouse/local/local_files.h"
 #include "warehouse/local/local_paths.h"
 #include "warehouse/local/local_trash.h"
 #include "warehouse/local/local_tree.h"
@@ -85,6 +86,8 @@ const Storage local_storage = {.check_configured = check_configured,
                                .read = read_file,
                                .status = get_status,
                                .list = local_list,
+                               .write_new = local_write_new,
+                               .delete_files = local_delete_files,
                                .make_folder = make_folder,
                                .move = move,
                                .delete = delete_tree,

@@ -7,33 +7,9 @@
 #include "warehouse/s3/s3_listing.h"
 #include "warehouse/s3/s3_reply.h"
 #include "warehouse/s3/s3_request.h"
-
-#define SSE "x-amz-server-side-encryption"
-#define SSE_KEY SSE "-aws-kms-key-id"
+#include "warehouse/s3/s3_write.h"
 
 enum { MOST_PARTS = 10000, PARTS_AT_ONCE = 4 };
-
-static void add_chosen_encryption(GHashTable *headers, const S3Bucket *bucket) {
-  static const char *const methods[] = {
-      [SSE_S3] = "AES256", [SSE_KMS] = "aws:kms", [SSE_DOUBLE_KMS] = "aws:kms:dsse"};
-  const BucketSettings *chosen = &bucket->choice.chosen;
-  if (methods[chosen->encryption] == NULL)
-    return;
-  text_map_set(headers, SSE, methods[chosen->encryption]);
-  if (chosen->encryption != SSE_S3)
-    text_map_set(headers, SSE_KEY, chosen->kms_key);
-}
-
-gboolean s3_put_marker(const Location *place, const char *key, GError **error) {
-  g_auto(S3Bucket) bucket = {0};
-  g_autoptr(GHashTable) headers = text_map_new();
-  if (!s3_bucket_find(&bucket, place, error))
-    return FALSE;
-  text_map_set(headers, "content-type", "application/octet-stream");
-  add_chosen_encryption(headers, &bucket);
-  return s3_send_plain(
-      &(S3Request){.method = "PUT", .bucket = place, .key = key, .headers = headers}, error);
-}
 
 typedef struct {
   const Location *place;
@@ -58,7 +34,7 @@ static GHashTable *headers_for_any_copy(const Copy *self) {
   pass_on(headers, self, SSE "-bucket-key-enabled");
   pass_on(headers, self, "x-amz-storage-class");
   if (text_map_get(headers, SSE_KEY) == NULL)
-    add_chosen_encryption(headers, self->bucket);
+    s3_add_chosen_encryption(headers, self->bucket);
   else if (text_map_get(headers, SSE) == NULL)
     text_map_set(headers, SSE, "aws:kms");
   return headers;
@@ -74,7 +50,7 @@ static gboolean copy_at_once(const Copy *self, GError **error) {
   g_autoptr(GHashTable) headers = headers_for_any_copy(self);
   add_source(headers, self);
   return s3_send_plain(&(S3Request){"PUT", self->place, self->to, NULL, headers, NULL,
-                                    "CopyObjectResult", self->size},
+                                    "CopyObjectResult", .size = self->size},
                        error);
 }
 
@@ -148,7 +124,7 @@ static gboolean copy_part(guint index, gpointer upload, GError **error) {
   g_auto(HttpTransfer) transfer = {0};
   if (!s3_send(&(S3Request){"PUT", self->copy->place, self->copy->to,
                             S3_PAIRS("partNumber", number, "uploadId", self->id), headers, NULL,
-                            "CopyPartResult", self->part_size},
+                            "CopyPartResult", .size = self->part_size},
                &transfer, error))
     return FALSE;
   self->tags[index] = s3_reply_text(transfer.body, "ETag");
@@ -175,7 +151,7 @@ static gboolean complete_upload(const Upload *self, GError **error) {
   g_autoptr(GError) failure = NULL;
   return s3_send(&(S3Request){"POST", self->copy->place, self->copy->to,
                               S3_PAIRS("uploadId", self->id), NULL, body->str,
-                              "CompleteMultipartUploadResult", self->copy->size},
+                              "CompleteMultipartUploadResult", .size = self->copy->size},
                  &transfer, &failure) ||
          (transfer.status == 404 && has_arrived(self->copy)) ||
          fail(error, ERROR_STORAGE, "%s", failure->message);

@@ -7,6 +7,7 @@
 #include "warehouse/s3/s3_listing.h"
 #include "warehouse/s3/s3_reply.h"
 #include "warehouse/s3/s3_request.h"
+#include "warehouse/s3/s3_write.h"
 
 enum { MOST_KEYS_PER_BATCH = 1000 };
 
@@ -26,14 +27,6 @@ static void note_refusal(Purge *self, const char *key, const char *reason) {
       self, g_error_new(ICELATCH_ERROR, ERROR_STORAGE, "S3 did not delete %s: %s", key, reason));
 }
 
-static char *md5_in_base64(const GString *body) {
-  guint8 digest[16];
-  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-  g_checksum_update(sum, (guint8 *)body->str, (gssize)body->len);
-  g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
-  return g_base64_encode(digest, sizeof digest);
-}
-
 static gboolean send_batch(const Purge *self, const GPtrArray *keys, HttpTransfer *transfer,
                            GError **error) {
   g_autoptr(GString) body = g_string_new("<Delete><Quiet>true</Quiet>");
@@ -46,7 +39,7 @@ static gboolean send_batch(const Purge *self, const GPtrArray *keys, HttpTransfe
   /* A parser would read it as a line feed, which names another key. */
   g_string_replace(body, "\r", "&#13;", 0);
   g_autoptr(GHashTable) headers = text_map_new();
-  g_hash_table_insert(headers, g_strdup("content-md5"), md5_in_base64(body));
+  g_hash_table_insert(headers, g_strdup("content-md5"), s3_md5_in_base64(body->str, body->len));
   return s3_send(
       &(S3Request){"POST", self->bucket, NULL, S3_PAIRS("delete", ""), headers, .body = body->str},
       transfer, error);
@@ -150,6 +143,33 @@ static gboolean conclude(Purge *self, gboolean went_through, GError **error) {
 
 gboolean s3_delete_keys(const Location *bucket, GPtrArray *keys, GError **error) {
   Purge purge = {bucket, NULL};
+  return conclude(&purge, delete_some(&purge, keys, error), error);
+}
+
+/* As in reading, a key with a doubled slash is taken as it is spelled if there is such an object.
+ */
+static const char *key_of_file(const Location *file, GError **error) {
+  const char *spelled = s3_key_of_file(file);
+  g_autoptr(GError) failure = NULL;
+  if (text_equal(spelled, s3_key_in(file->path)) ||
+      s3_send_plain(&(S3Request){.method = "HEAD", .bucket = file, .key = spelled}, &failure))
+    return spelled;
+  return error_is(failure, ERROR_FILE_MISSING)
+             ? s3_key_in(file->path)
+             : fail_null(error, failure->code, "%s", failure->message);
+}
+
+gboolean s3_delete_files(const GPtrArray *files, GError **error) {
+  Purge purge = {files->pdata[0], NULL};
+  g_autoptr(GPtrArray) keys = g_ptr_array_new();
+  for (guint index = 0; index < files->len; index++) {
+    GError *failure = NULL;
+    const char *key = key_of_file(files->pdata[index], &failure);
+    if (key != NULL)
+      g_ptr_array_add(keys, (char *)key);
+    else
+      keep_first_refusal(&purge, failure);
+  }
   return conclude(&purge, delete_some(&purge, keys, error), error);
 }
 

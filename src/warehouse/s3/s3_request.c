@@ -9,6 +9,14 @@
 
 enum { LARGEST_QUICK_COPY = 16 * 1024 * 1024 };
 
+char *s3_md5_in_base64(gconstpointer bytes, gsize size) {
+  guint8 digest[16];
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+  g_checksum_update(sum, bytes, (gssize)size);
+  g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
+  return g_base64_encode(digest, sizeof digest);
+}
+
 /* libcurl takes "name:" to mean no such header, and "name;" for an empty one. */
 static void add_line(gpointer name, gpointer value, gpointer lines) {
   g_ptr_array_add(lines, text_is_blank(value) ? g_strconcat(name, ";", NULL)
@@ -46,19 +54,35 @@ static gboolean exchange(const S3Bucket *bucket, const S3Keys *keys, const S3Req
   g_autofree char *query = s3_signature_query(request->query);
   g_autofree char *url = g_strdup_printf("%.*s%s%s%s%s", (int)(authority - bucket->endpoint),
                                          bucket->endpoint, host, path, *query ? "?" : "", query);
-  const S3Signed target = {request->method, path, query, request->body, bucket->region};
+  const S3Signed target = {request->method,
+                           path,
+                           query,
+                           request->body,
+                           bucket->region,
+                           request->content,
+                           text_map_get(request->headers, GOOGLE_CONDITION) != NULL};
   g_autoptr(GPtrArray) headers = header_lines(request, host, &target, keys);
   const gboolean is_slow = request->size > LARGEST_QUICK_COPY;
   return http_exchange(
-      transfer, &(HttpRequest){request->method, url, headers, request->body, is_slow}, error);
+      transfer,
+      &(HttpRequest){request->method, url, headers, request->body, is_slow, request->content},
+      error);
 }
 
 gboolean s3_code_may_pass(const char *code) {
-  static const char *const codes[] = {
-      "InternalError",        "ServiceUnavailable",  "SlowDown",
-      "RequestTimeout",       "OperationAborted",    "PriorRequestNotComplete",
-      "Throttling",           "ThrottlingException", "KMS.ThrottlingException",
-      "RequestLimitExceeded", "TooManyRequests",     NULL};
+  static const char *const codes[] = {"InternalError",
+                                      "ServiceUnavailable",
+                                      "SlowDown",
+                                      "RequestTimeout",
+                                      "OperationAborted",
+                                      "PriorRequestNotComplete",
+                                      "Throttling",
+                                      "ThrottlingException",
+                                      "KMS.ThrottlingException",
+                                      "RequestLimitExceeded",
+                                      "TooManyRequests",
+                                      "ConditionalRequestConflict",
+                                      NULL};
   return code != NULL && g_strv_contains(codes, code);
 }
 

@@ -19,8 +19,16 @@ typedef struct {
   const char *result;
   /* How many bytes S3 must copy before it can answer. */
   gint64 size;
+  /* An object's bytes, in place of a body. */
+  GBytes *content;
 } S3Request;
 #define S3_PAIRS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* A request with this header is signed in Google's way. */
+#define GOOGLE_CONDITION "x-goog-if-generation-match"
+
+/* For Content-MD5. */
+char *s3_md5_in_base64(gconstpointer bytes, gsize size);
 
 /* Fails with ERROR_FILE_MISSING for a key that is not there. */
 gboolean s3_send(const S3Request *request, HttpTransfer *transfer,

@@ -4,6 +4,21 @@
 
 enum { DIGEST_SIZE = 32 };
 
+typedef struct {
+  const char *name;
+  const char *scope_end;
+  const char *date_header;
+  const char *digest_header;
+} Spelling;
+
+static const Spelling amazons = {"AWS4", "s3/aws4_request", "x-amz-date", "x-amz-content-sha256"};
+static const Spelling googles = {"GOOG4", "storage/goog4_request", "x-goog-date",
+                                 "x-goog-content-sha256"};
+
+static const Spelling *spelling_of(const S3Signed *request) {
+  return request->is_googles ? &googles : &amazons;
+}
+
 static GList *sorted_names(GHashTable *map) {
   return g_list_sort(g_hash_table_get_keys(map), (GCompareFunc)g_strcmp0);
 }
@@ -42,13 +57,14 @@ static char *canonical_digest(GHashTable *headers, const S3Signed *request, GStr
   }
   g_autofree char *canonical =
       g_strjoin("\n", request->method, request->path, request->query, lines->str, signed_names->str,
-                text_map_get(headers, "x-amz-content-sha256"), NULL);
+                text_map_get(headers, spelling_of(request)->digest_header), NULL);
   return g_compute_checksum_for_string(G_CHECKSUM_SHA256, canonical, -1);
 }
 
 /* Each part of the scope signs the key for the next. */
-static char *sign(const S3Keys *keys, const char *scope, const char *text) {
-  g_autofree char *secret = g_strconcat("AWS4", keys->secret_key, NULL);
+static char *sign(const Spelling *spelling, const S3Keys *keys, const char *scope,
+                  const char *text) {
+  g_autofree char *secret = g_strconcat(spelling->name, keys->secret_key, NULL);
   g_auto(GStrv) parts = g_strsplit(scope, "/", -1);
   guint8 key[DIGEST_SIZE];
   for (char **part = parts; *part != NULL; part++) {
@@ -62,21 +78,26 @@ static char *sign(const S3Keys *keys, const char *scope, const char *text) {
 }
 
 void s3_signature_add(GHashTable *headers, const S3Signed *request, const S3Keys *keys) {
+  const Spelling *spelling = spelling_of(request);
+  g_autofree char *algorithm = g_strconcat(spelling->name, "-HMAC-SHA256", NULL);
   g_autoptr(GDateTime) now = g_date_time_new_now_utc();
   g_autofree char *time = g_date_time_format(now, "%Y%m%dT%H%M%SZ");
-  g_autofree char *scope = g_strdup_printf("%.8s/%s/s3/aws4_request", time, request->region);
+  g_autofree char *scope =
+      g_strdup_printf("%.8s/%s/%s", time, request->region, spelling->scope_end);
   g_autofree char *body_digest =
-      g_compute_checksum_for_string(G_CHECKSUM_SHA256, text_or(request->body, ""), -1);
-  text_map_set(headers, "x-amz-date", time);
-  text_map_set(headers, "x-amz-content-sha256", body_digest);
+      request->content != NULL
+          ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, request->content)
+          : g_compute_checksum_for_string(G_CHECKSUM_SHA256, text_or(request->body, ""), -1);
+  text_map_set(headers, spelling->date_header, time);
+  text_map_set(headers, spelling->digest_header, body_digest);
   if (!text_is_empty(keys->session_token))
     text_map_set(headers, "x-amz-security-token", keys->session_token);
   g_autoptr(GString) names = g_string_new(NULL);
   g_autofree char *digest = canonical_digest(headers, request, names);
-  g_autofree char *text = g_strjoin("\n", "AWS4-HMAC-SHA256", time, scope, digest, NULL);
-  g_autofree char *signature = sign(keys, scope, text);
+  g_autofree char *text = g_strjoin("\n", algorithm, time, scope, digest, NULL);
+  g_autofree char *signature = sign(spelling, keys, scope, text);
   g_autofree char *value =
-      g_strdup_printf("AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s",
+      g_strdup_printf("%s Credential=%s/%s, SignedHeaders=%s, Signature=%s", algorithm,
                       keys->access_key, scope, names->str, signature);
   text_map_set(headers, "authorization", value);
 }

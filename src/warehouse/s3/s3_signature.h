@@ -14,6 +14,10 @@ typedef struct {
   const char *query;
   const char *body;
   const char *region;
+  /* A body that is not text. */
+  GBytes *content;
+  /* Google's own spelling of the same signature. It refuses a mix of its headers and Amazon's. */
+  gboolean is_googles;
 } S3Signed;
 
 /* `headers` maps names in lower case to values. All of them are signed, and those of the signature

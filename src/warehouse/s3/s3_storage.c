@@ -8,6 +8,7 @@
 #include "warehouse/s3/s3_delete.h"
 #include "warehouse/s3/s3_listing.h"
 #include "warehouse/s3/s3_request.h"
+#include "warehouse/s3/s3_write.h"
 
 static gboolean check_configured(const Location *location, GError **error) {
   g_auto(S3Bucket) bucket = {0};
@@ -130,6 +131,8 @@ const Storage s3_storage = {.check_configured = check_configured,
                             .read = read_file,
                             .status = get_status,
                             .list = list,
+                            .write_new = s3_write_new,
+                            .delete_files = s3_delete_files,
                             .make_folder = make_folder,
                             .move = s3_copy_tree,
                             .delete = s3_delete_tree,
