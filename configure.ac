@@ -15,7 +15,7 @@ AS_IF([test -z "$THRIFT"], [AC_MSG_ERROR([thrift was not found; install thrift-c
 PKG_CHECK_MODULES([DEPENDENCIES],
   [glib-2.0 >= 2.72 gio-2.0 thrift_c_glib mysqlclient sqlite3 >= 3.35 jansson expat
    libmicrohttpd libsystemd libcurl avro-c zlib libzstd snappy gnutls libsasl2 krb5 krb5-gssapi
-   libpq >= 14 libcrypto])
+   libpq >= 14 libcrypto cjose])
 # The libraries' headers are not ours to keep free of warnings.
 DEPENDENCIES_CFLAGS=`echo " $DEPENDENCIES_CFLAGS" | sed 's/ -I/ -isystem /g'`
 

@@ -1,11 +1,13 @@
 #include "auth/bearer.h"
 
+#include "auth/bearer/issuer.h"
 #include "auth/bearer/token_file.h"
 #include "base/error.h"
 
 struct BearerRules {
-  /* NULL if there is none. */
+  /* Either may be NULL. */
   TokenFile *file;
+  Issuer *issuer;
 };
 
 static GMutex mutex;
@@ -22,6 +24,7 @@ gboolean bearer_is_on(void) {
 static void rules_clear(gpointer rules) {
   BearerRules *self = rules;
   g_clear_pointer(&self->file, token_file_free);
+  g_clear_pointer(&self->issuer, issuer_free);
 }
 
 void bearer_rules_unref(BearerRules *self) {
@@ -33,11 +36,13 @@ BearerRules *bearer_prepare(const Settings *chosen, GError **error) {
   if (chosen->rest_token_file != NULL &&
       (self->file = token_file_load(chosen->rest_token_file, error)) == NULL)
     return NULL;
-  return g_steal_pointer(&self);
+  return issuer_prepare(chosen, &self->issuer, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void bearer_install(BearerRules *rules) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  if (rules->issuer != NULL)
+    issuer_start(rules->issuer, in_force != NULL ? in_force->issuer : NULL);
   g_clear_pointer(&in_force, bearer_rules_unref);
   in_force = g_atomic_rc_box_acquire(rules);
 }
@@ -51,6 +56,8 @@ static char *find_user(const BearerRules *self, const char *token, GError **erro
   const char *listed = self->file != NULL ? token_file_user(self->file, token) : NULL;
   if (listed != NULL)
     return g_strdup(listed);
+  if (self->issuer != NULL)
+    return issuer_user(self->issuer, token, error);
   return fail_null(error, ERROR_NOT_SIGNED_IN, "The bearer token is not known");
 }
 

@@ -146,8 +146,9 @@ static void set_limits(Attempt *attempt, gboolean is_slow) {
   curl_easy_setopt(handle, CURLOPT_XFERINFODATA, attempt);
   if (self->deadline != 0)
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, left);
-  if (settings()->warehouse_tls_ca != NULL)
-    curl_easy_setopt(handle, CURLOPT_CAINFO, settings()->warehouse_tls_ca);
+  const char *authorities = text_or(self->authorities, settings()->warehouse_tls_ca);
+  if (!text_is_empty(authorities))
+    curl_easy_setopt(handle, CURLOPT_CAINFO, authorities);
 }
 
 static void set_body(CURL *handle, const HttpRequest *request) {

@@ -1,7 +1,9 @@
-/* Requests to storage endpoints. No proxy is used, and no redirect is followed. */
+/* Requests to storage endpoints and issuers. No proxy is used, and no redirect is followed. */
 #pragma once
 
 #include "warehouse/file.h"
+
+#define HTTP_SYSTEM_AUTHORITIES ""
 
 /* One piece of work, which may take several attempts. Starts zeroed, but for the first group. */
 typedef struct {
@@ -10,6 +12,8 @@ typedef struct {
   /* If set, it gets the body of a successful reply. A later attempt skips what it has had. */
   FileConsumer consume;
   gpointer data;
+  /* If set, a PEM file or HTTP_SYSTEM_AUTHORITIES, in place of warehouse.tls-ca. */
+  const char *authorities;
 
   /* Of the latest reply. `length` is -1 if it gave none. */
   long status;
