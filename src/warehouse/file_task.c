@@ -7,6 +7,10 @@
 #include "warehouse/place.h"
 #include "warehouse/warehouse.h"
 
+gboolean task_kind_deletes(TaskKind kind) {
+  return kind == TASK_DELETE || kind == TASK_PURGE;
+}
+
 FileTask *file_task_new(TaskKind kind, const char *folder) {
   FileTask *self = g_new(FileTask, 1);
   *self = (FileTask){.kind = kind, .folder = g_strdup(folder), .decided_at = g_get_real_time()};

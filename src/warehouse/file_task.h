@@ -6,13 +6,18 @@
 
 #include "warehouse/new_folders.h"
 
-typedef enum { TASK_MOVE, TASK_EMPTY, TASK_DELETE } TaskKind;
+/* A purge deletes those files in the folder that an Iceberg table reached. Only the catalog can
+ * finish one. */
+typedef enum { TASK_MOVE, TASK_EMPTY, TASK_DELETE, TASK_PURGE } TaskKind;
+
+/* Whether all of its work follows the commit. Two such tasks may share a folder. */
+gboolean task_kind_deletes(TaskKind kind);
 
 typedef struct {
   /* These are recorded. */
   TaskKind kind;
   char *folder;
-  /* Where a move goes. */
+  /* Where a move goes, or the purged table's last metadata file. */
   char *target;
   /* If set, the folder's parents go too when they are empty, as far up as this one, which stays. */
   char *boundary;

@@ -94,6 +94,19 @@ gboolean warehouse_delete_files(GPtrArray *locations, GError **error) {
   return first == NULL;
 }
 
+static char *resolve(const char *location, Resolution resolution) {
+  g_auto(Place) place = {0};
+  return place_find(location, resolution, &place, NULL) ? location_to_text(place.location) : NULL;
+}
+
+char *warehouse_resolve_folder(const char *folder) {
+  return resolve(folder, FOLLOW_LAST_LINK);
+}
+
+char *warehouse_resolve_file(const char *file) {
+  return resolve(file, KEEP_LAST_LINK);
+}
+
 gboolean warehouse_holds_root(const char *location) {
   g_auto(Place) place = {0};
   const gboolean is_reached G_GNUC_UNUSED = place_find(location, FOLLOW_LAST_LINK, &place, NULL);

@@ -32,6 +32,11 @@ gboolean warehouse_write_new(const char *location, GBytes *content,
  * the first failure. Nothing goes to a trash, and of a link only the link goes. */
 gboolean warehouse_delete_files(GPtrArray *locations, GError **error);
 
+/* Where it really is, with ".." and links resolved; or NULL if that is out of reach. A file that is
+ * a link stands for the link. */
+char *warehouse_resolve_folder(const char *folder);
+char *warehouse_resolve_file(const char *file);
+
 /* Whether it is a root, or has one inside it. */
 gboolean warehouse_holds_root(const char *location);
 /* A table may be given any location. This fails for one that holds a whole root. */

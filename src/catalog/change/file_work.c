@@ -112,6 +112,12 @@ void file_work_plan_deletion(FileWork *self, const char *folder, gboolean purge,
   g_ptr_array_add(self->deletions, task);
 }
 
+void file_work_plan_purge(FileWork *self, const char *folder, const char *pointer) {
+  FileTask *task = file_task_new(TASK_PURGE, folder);
+  task->target = g_strdup(pointer);
+  g_ptr_array_add(self->deletions, task);
+}
+
 /* The claim must outlast a node that dies in the middle, so it has a transaction of its own. */
 static gboolean claim_moves(FileWork *self, Claim *claim, GError **error) {
   g_autoptr(Db) db = db_new_beside(self->change->db);

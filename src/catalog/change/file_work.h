@@ -27,6 +27,9 @@ void file_work_add_own(FileWork *self, gint64 descriptor_id);
 /* After the commit, unless anybody else needs the folder. `boundary` is as in a FileTask. */
 void file_work_plan_deletion(FileWork *self, const char *folder, gboolean purge,
                              const char *boundary);
+/* After the commit: the files in this folder that the pointer reaches, and nobody else needs. The
+ * folders of one table must come one after another. */
+void file_work_plan_purge(FileWork *self, const char *folder, const char *pointer);
 
 /* The rest is for the unit. */
 

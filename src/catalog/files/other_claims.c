@@ -57,7 +57,7 @@ static gboolean read_claimed(Claimed *self, Db *db, const Intention *intention, 
       add_ends(&self->against_locations, row, place);
     if (is_open && !is_empty(intention->tasks))
       add_ends(&self->against_moves, row, place);
-    if (is_open && !is_empty(intention->tasks) && claim_store_kind(row) != TASK_DELETE)
+    if (is_open && !is_empty(intention->tasks) && !task_kind_deletes(claim_store_kind(row)))
       add_ends(&self->against_deletions, row, place);
   }
   return TRUE;
@@ -89,8 +89,9 @@ gboolean other_claims_check(Db *db, const Intention *intention, char **obstacle,
   g_autoptr(GPtrArray) deleted = g_ptr_array_new();
   for (guint index = 0; intention->tasks != NULL && index < intention->tasks->len; index++) {
     const FileTask *task = intention->tasks->pdata[index];
-    g_ptr_array_add(task->kind == TASK_DELETE ? deleted : moved, task->folder);
-    g_ptr_array_add(moved, task->target);
+    GPtrArray *ends = task_kind_deletes(task->kind) ? deleted : moved;
+    g_ptr_array_add(ends, task->folder);
+    g_ptr_array_add(ends, task->target);
   }
   return check_clear(&claimed, claimed.against_locations, intention->locations, obstacle, error) &&
          check_clear(&claimed, claimed.against_moves, moved, obstacle, error) &&

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "db/sql.h"
+#include "iceberg/pointer_name.h"
 #include "store/files/former_location_store.h"
 #include "store/files/location_store.h"
 #include "warehouse/folder_set.h"
@@ -11,6 +12,8 @@
 
 /* Each name is a test on every row, so past this many it is cheaper to read them all. */
 enum { MOST_NAMES = 8 };
+/* All the manifests of each are read. */
+enum { MOST_NEIGHBOURS = 16 };
 
 typedef struct {
   const GPtrArray *folders;
@@ -19,6 +22,8 @@ typedef struct {
   FolderSet *set;
   /* Both searches write here. The first to find a user of a folder stands. */
   GPtrArray *answers;
+  /* NULL unless it is for a purge. */
+  GPtrArray *neighbours;
 } Check;
 
 /* Folders and parameters are two long reads, which run side by side. */
@@ -66,6 +71,29 @@ static char *folder_of_pointer(const char *pointer) {
              : NULL;
 }
 
+/* A publisher's own format may need files that its Iceberg metadata does not name. */
+static gboolean take_as_neighbour(const Check *check, const LocationOwner *owner) {
+  static GMutex mutex;
+  if (check->neighbours == NULL || owner->pointer == NULL || pointer_is_published(owner->pointer))
+    return FALSE;
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  if (text_list_contains(check->neighbours, owner->pointer))
+    return TRUE;
+  if (check->neighbours->len == MOST_NEIGHBOURS)
+    return FALSE;
+  g_ptr_array_add(check->neighbours, g_strdup(owner->pointer));
+  return TRUE;
+}
+
+/* A parameter that names a whole warehouse says nothing of any one folder in it, nor does a plain
+ * table that lies around one. */
+static gboolean needs_all_below(const Check *check, const LocationOwner *owner, LocationUse use,
+                                const char *location) {
+  if (owner->is_iceberg && use == USE_FOLDER)
+    return TRUE;
+  return (owner->is_iceberg || check->neighbours != NULL) && !warehouse_holds_root(location);
+}
+
 static gboolean visit(const StoredLocation *stored, gpointer search, GError **error) {
   const Search *self = search;
   if (stored->use == USE_FOLDER && is_own(self->check, stored->id))
@@ -81,9 +109,12 @@ static gboolean visit(const StoredLocation *stored, gpointer search, GError **er
   if (owner.table == NULL || is_own(self->check, owner.descriptor_id) ||
       (stored->use == USE_WRITE_PATH && !owner.is_iceberg))
     return TRUE;
+  const gboolean is_around =
+      matches.within->len > 0 && needs_all_below(self->check, &owner, stored->use, location);
+  if ((matches.holding->len == 0 && !is_around) || take_as_neighbour(self->check, &owner))
+    return TRUE;
   answer(self->check, matches.holding, "also holds the files of", &owner);
-  /* A parameter that names a whole warehouse says nothing of any one folder in it. */
-  if (owner.is_iceberg && (stored->use == USE_FOLDER || !warehouse_holds_root(location)))
+  if (is_around)
     answer(self->check, matches.within, "lies among the files of", &owner);
   return TRUE;
 }
@@ -156,13 +187,23 @@ static gboolean search_both(const Check *check, Db *db, GError **error) {
          former_locations_visit(db, visit, &(Search){check, db, probe, NULL}, error);
 }
 
-GPtrArray *ownership_check(Db *db, const GPtrArray *folders, const GArray *own, GError **error) {
+static GPtrArray *find_users(Db *db, const GPtrArray *folders, const GArray *own,
+                             GPtrArray *neighbours, GError **error) {
   g_autoptr(FolderSet) set = folder_set_new();
   g_autoptr(GPtrArray) answers = text_list_new();
   g_ptr_array_set_size(answers, (int)folders->len);
   for (guint index = 0; index < folders->len; index++)
     folder_set_add(set, folders->pdata[index], GUINT_TO_POINTER(index));
-  if (folders->len > 0 && !search_both(&(Check){folders, own, set, answers}, db, error))
+  if (folders->len > 0 && !search_both(&(Check){folders, own, set, answers, neighbours}, db, error))
     return NULL;
   return g_steal_pointer(&answers);
+}
+
+GPtrArray *ownership_check(Db *db, const GPtrArray *folders, const GArray *own, GError **error) {
+  return find_users(db, folders, own, NULL, error);
+}
+
+GPtrArray *ownership_check_files(Db *db, const GPtrArray *folders, GPtrArray *neighbours,
+                                 GError **error) {
+  return find_users(db, folders, NULL, neighbours, error);
 }

@@ -11,3 +11,9 @@
  * list of the descriptors that go with the folders, and so do not count; it may be NULL. */
 GPtrArray *ownership_check(Db *db, const GPtrArray *folders, const GArray *own,
                            GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* The same, for a purge, which takes single files. Any table or partition around a folder needs it
+ * too. A few Iceberg tables do not count: their pointers are added to `neighbours`, a list of
+ * strings, and what those reach must stay. */
+GPtrArray *ownership_check_files(Db *db, const GPtrArray *folders, GPtrArray *neighbours,
+                                 GError **error) G_GNUC_WARN_UNUSED_RESULT;

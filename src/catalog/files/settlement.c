@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "catalog/files/ownership.h"
+#include "catalog/files/purge.h"
 #include "warehouse/file_task.h"
 #include "warehouse/warehouse.h"
 
@@ -48,6 +49,24 @@ static Remainder delete_unneeded(Settlement self, const GPtrArray *deletions) {
   return worst;
 }
 
+static gboolean is_same_purge(const FileTask *task, const FileTask *other) {
+  return other->kind == TASK_PURGE && text_equal(task->target, other->target);
+}
+
+/* A table has a task for each of its folders, and the first does the work of all. */
+static Remainder purge(Settlement self, guint first) {
+  const FileTask *task = self.tasks->pdata[first];
+  if (first > 0 && is_same_purge(task, self.tasks->pdata[first - 1]))
+    return REMAINS_NOTHING;
+  g_autoptr(GPtrArray) folders = g_ptr_array_new();
+  for (guint index = first;
+       index < self.tasks->len && is_same_purge(task, self.tasks->pdata[index]); index++)
+    g_ptr_array_add(folders, ((FileTask *)self.tasks->pdata[index])->folder);
+  g_autoptr(GError) error = NULL;
+  const PurgeOrder order = {task->target, folders, self.check_held, self.data};
+  return purge_run(self.db, &order, &error) ? REMAINS_NOTHING : leave(task->folder, error);
+}
+
 Remainder settlement_finish(Settlement self) {
   g_autoptr(GPtrArray) deletions = g_ptr_array_new();
   Remainder worst = REMAINS_NOTHING;
@@ -55,7 +74,9 @@ Remainder settlement_finish(Settlement self) {
     FileTask *task = self.tasks->pdata[index];
     g_autoptr(GError) error = NULL;
     Remainder remainder = REMAINS_NOTHING;
-    if (task->kind != TASK_DELETE)
+    if (task->kind == TASK_PURGE)
+      remainder = purge(self, index);
+    else if (task->kind != TASK_DELETE)
       remainder = finish(self, task);
     else if (warehouse_check_expendable(task->folder, &error))
       g_ptr_array_add(deletions, task);

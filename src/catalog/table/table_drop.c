@@ -88,6 +88,11 @@ static gboolean check_unused(Db *db, const Name *name, gint64 id, GError **error
                (char *)views->pdata[0]));
 }
 
+gboolean table_drop_held(Unit *unit, const Name *name, Record *stored, GError **error) {
+  return check_unused(unit->db, name, stored->id, error) &&
+         begin_drop(unit, stored, FALSE, FALSE, error) && delete_rows(unit->db, &stored, 1, error);
+}
+
 static Readiness prepare(gpointer drop, Unit *unit, GError **error) {
   unit_will_hold(unit, ((Drop *)drop)->name, NULL);
   return STEP_READY;

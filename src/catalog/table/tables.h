@@ -17,6 +17,13 @@ Step table_alter_step(const Change *change, const Name *name, HmsTable *wanted);
 
 Step table_drop_step(const Change *change, const Name *name, gboolean delete_data);
 
+/* Drops an Iceberg table, and then deletes the files that its metadata reaches and nobody else
+ * needs. Fails with ERROR_NO_SUCH_OBJECT for any other kind of row. */
+Step table_purge_step(const Change *change, const Name *name);
+/* For a step that holds the table. It deletes no files. */
+gboolean table_drop_held(Unit *unit, const Name *name, Record *stored,
+                         GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
 /* For a step that drops its database. */
 gboolean tables_drop_with_database(Unit *unit, const Name *database, const GPtrArray *tables,
                                    gboolean delete_data, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -9,7 +9,7 @@
 #define BEFORE_LEASE " lease="
 
 static const char *const kind_names[] = {
-    [TASK_MOVE] = "move", [TASK_EMPTY] = "empty", [TASK_DELETE] = "delete"};
+    [TASK_MOVE] = "move", [TASK_EMPTY] = "empty", [TASK_DELETE] = "delete", [TASK_PURGE] = "purge"};
 
 gboolean claim_store_pass_gate(Db *db, gboolean claims, GError **error) {
   const DbHold gate = {.table = "ICELATCH_FORMAT", .is_shared = !claims};

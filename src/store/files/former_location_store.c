@@ -13,6 +13,16 @@ gboolean former_location_add(Db *db, gint64 table_id, const char *location, GErr
                     table_id, digest, location);
 }
 
+gboolean former_locations_read(Db *db, gint64 table_id, GPtrArray *locations, GError **error) {
+  if (!db_has_table(db, FORMER))
+    return TRUE;
+  g_autoptr(DbRows) rows =
+      db_query(db, error, "SELECT LOCATION FROM " FORMER " WHERE TBL_ID = ?", table_id);
+  while (rows != NULL && db_next(rows))
+    g_ptr_array_add(locations, g_strdup(db_text(rows, 0)));
+  return rows != NULL;
+}
+
 gboolean former_locations_visit(Db *db, LocationVisitor visit, gpointer data, GError **error) {
   if (!db_has_table(db, FORMER))
     return TRUE;

@@ -100,7 +100,9 @@ gboolean location_store_visit_parameters(Db *db, LocationVisitor visit, gpointer
 
 #define NAMES "SELECT {DBS.CTLG_NAME|'hive'}, DBS.NAME, TBLS.TBL_NAME, "
 #define OF_TABLES                                                                                  \
-  NAMES "NULL, TBLS.SD_ID, p.TBL_ID FROM TBLS JOIN DBS ON DBS.DB_ID = TBLS.DB_ID LEFT JOIN"        \
+  NAMES "NULL, TBLS.SD_ID, p.TBL_ID, (SELECT PARAM_VALUE FROM TABLE_PARAMS q"                      \
+        " WHERE q.TBL_ID = TBLS.TBL_ID AND q.PARAM_KEY = 'metadata_location')"                     \
+        " FROM TBLS JOIN DBS ON DBS.DB_ID = TBLS.DB_ID LEFT JOIN"                                  \
         " TABLE_PARAMS p ON p.TBL_ID = TBLS.TBL_ID AND (p.PARAM_KEY = 'metadata_location' OR"      \
         " (p.PARAM_KEY = 'table_type' AND LOWER(p.PARAM_VALUE) = 'iceberg'))"
 
@@ -110,7 +112,7 @@ static DbRows *query_owner(Db *db, const StoredLocation *location, GError **erro
   return db_query(db, error,
                   OF_TABLES
                   " WHERE TBLS.SD_ID = ? UNION ALL " NAMES
-                  "p.PART_NAME, p.SD_ID, NULL FROM PARTITIONS p"
+                  "p.PART_NAME, p.SD_ID, NULL, NULL FROM PARTITIONS p"
                   " JOIN TBLS ON TBLS.TBL_ID = p.TBL_ID JOIN DBS ON DBS.DB_ID = TBLS.DB_ID"
                   " WHERE p.SD_ID = ?",
                   location->id, location->id);
@@ -118,19 +120,21 @@ static DbRows *query_owner(Db *db, const StoredLocation *location, GError **erro
 
 gboolean location_store_owner(Db *db, const StoredLocation *location, LocationOwner *owner,
                               GError **error) {
-  enum { CATALOG, DATABASE, TABLE, PARTITION, DESCRIPTOR_ID, POINTER };
+  enum { CATALOG, DATABASE, TABLE, PARTITION, DESCRIPTOR_ID, ICEBERG_MARK, POINTER };
   g_autoptr(DbRows) row = query_owner(db, location, error);
   if (row == NULL || !db_next(row))
     return row != NULL;
   const gboolean is_usual = text_equal(db_text(row, CATALOG), DEFAULT_CATALOG);
-  *owner = (LocationOwner){
-      g_strdup_printf("%s%s%s.%s", is_usual ? "" : db_text(row, CATALOG), is_usual ? "" : ".",
-                      db_text(row, DATABASE), db_text(row, TABLE)),
-      g_strdup(db_text(row, PARTITION)), db_integer(row, DESCRIPTOR_ID), !db_is_null(row, POINTER)};
+  *owner = (LocationOwner){g_strdup_printf("%s%s%s.%s", is_usual ? "" : db_text(row, CATALOG),
+                                           is_usual ? "" : ".", db_text(row, DATABASE),
+                                           db_text(row, TABLE)),
+                           g_strdup(db_text(row, PARTITION)), db_integer(row, DESCRIPTOR_ID),
+                           !db_is_null(row, ICEBERG_MARK), g_strdup(db_text(row, POINTER))};
   return TRUE;
 }
 
 void location_owner_clear(LocationOwner *self) {
   g_free(self->table);
   g_free(self->partition);
+  g_free(self->pointer);
 }

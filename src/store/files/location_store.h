@@ -48,6 +48,8 @@ typedef struct {
   gint64 descriptor_id;
   /* It is a table, and has a pointer or Iceberg's table_type. */
   gboolean is_iceberg;
+  /* NULL if it has none. */
+  char *pointer;
 } LocationOwner;
 
 gboolean location_store_owner(Db *db, const StoredLocation *location, LocationOwner *owner,
