@@ -89,7 +89,7 @@ static json_t *reassemble(const char *text, gsize size, const JsonLimits *limits
   g_autoptr(json_t) gathered = json_object();
   json_t *skeleton = split(text, size, limits, gathered), *pieces;
   const char *key;
-  json_object_foreach(gathered, key, pieces) {
+  json_object_foreach (gathered, key, pieces) {
     json_t *container = json_object_get(skeleton, key);
     for (gsize index = 0; index < json_array_size(pieces); index++) {
       if (json_is_array(container))
