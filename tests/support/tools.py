@@ -31,9 +31,9 @@ appender.console.layout.pattern = %d %p %c{1}: %m%n
 """
 
 
-def jars(folder):
-    """One of the folders named in tests/engines/jars.txt."""
-    found = sorted((TOOLS / "jars" / folder).glob("*.jar"))
+def jars(folder, under="jars"):
+    """One of the folders named in tests/engines/jars.txt, or under "rest" in rest/jars.txt."""
+    found = sorted((TOOLS / under / folder).glob("*.jar"))
     assert found, f"the jars of {folder} are not installed; scripts/test-engines installs them"
     return found
 
