@@ -45,6 +45,7 @@ include src/db/sources.am
 include src/hive/sources.am
 include src/iceberg/sources.am
 include src/lock/sources.am
+include src/rest_api/sources.am
 include src/server/sources.am
 include src/store/sources.am
 include src/thrift_api/sources.am

@@ -57,6 +57,8 @@ typedef enum {
   ERROR_SILENCE,
   /* The request is past a configured limit. */
   ERROR_LIMIT,
+  /* Others have what the call needs. Nothing was written, and it may work later. */
+  ERROR_BUSY,
   /* A wrong flag or setting: exit status 2. */
   ERROR_USAGE,
 } ErrorCode;

@@ -34,8 +34,8 @@ static gboolean run_attempts(const Session *session, const CallPlan *plan, GErro
 static void record_outcome(const Session *session, const char *name, const GError *error) {
   if (error_is(error, ERROR_OUTCOME_UNKNOWN)) {
     counter_increment(COUNTER_STORE_ERRORS);
-    log_error("closing the connection from %s: it is unknown whether its %s was committed: %s",
-              session->peer, name, error->message);
+    log_error("it is unknown whether the %s from %s was committed: %s", name, session->peer,
+              error->message);
   } else if (error_is(error, ERROR_STORE) || error_is(error, ERROR_RETRY)) {
     counter_increment(COUNTER_STORE_ERRORS);
     log_error("%s from %s failed: %s", name, session->peer, error->message);

@@ -26,7 +26,7 @@ typedef struct {
 /* For an attempt that is done with the store, and has something slow still to do. */
 void call_release_store(Db *db);
 
-/* All of it reads one snapshot of the settings. The door sends the error to the client, unless that
- * is ERROR_OUTCOME_UNKNOWN: then it closes the connection with no reply. */
+/* All of it reads one snapshot of the settings. The door sends the error to the client. If it has
+ * no words for ERROR_OUTCOME_UNKNOWN, it closes the connection with no reply. */
 gboolean call_run(const Session *session, const CallPlan *plan,
                   GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -5,6 +5,7 @@
 #include "config/settings.h"
 #include "db/db.h"
 #include "hive/name.h"
+#include "store/receipt_store.h"
 
 /* Work on files that one attempt at a call leaves for the next. It lasts as long as the call, and
  * starts zeroed. Clearing it undoes what no commit has kept. */
@@ -34,4 +35,9 @@ typedef struct {
   WorkAhead *ahead;
   /* The caller's own choice, in place of hive.check-column-types. */
   AutomaticChoice checks_column_types;
+  /* The server has made the rows itself, from Iceberg's metadata, so it need look at no file. */
+  gboolean knows_files;
+  /* If it is not NULL, the unit that is run with this change stores it as it commits. So a step,
+   * which may run a unit of its own, is given a change without it. */
+  Receipt *receipt;
 } Change;

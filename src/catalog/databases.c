@@ -9,6 +9,7 @@
 #include "store/database_store.h"
 #include "warehouse/location.h"
 #include "warehouse/warehouse.h"
+#include "wire/protocol.h"
 
 HmsDatabase *database_get(Db *db, const Name *name, GError **error) {
   g_autoptr(StoredDatabase) stored = database_store_get(db, name, error);
@@ -147,6 +148,31 @@ static gboolean apply_alter(gpointer alter, Unit *unit, GError **error) {
 gboolean database_alter(const Change *change, const Name *name, HmsDatabase *wanted,
                         GError **error) {
   return unit_apply(change, apply_alter, &(Alter){name, wanted}, error);
+}
+
+typedef struct {
+  const Name *name;
+  DatabaseEditor edit;
+  gpointer data;
+} Editing;
+
+static gboolean apply_edit(gpointer editing, Unit *unit, GError **error) {
+  const Editing *self = editing;
+  g_autoptr(StoredDatabase) stored = database_store_lock(unit->db, self->name, error);
+  g_autoptr(HmsDatabase) wanted = stored != NULL ? wire_copy(stored->database) : NULL;
+  if (wanted == NULL || !self->edit(wanted, self->data, error))
+    return FALSE;
+  if (text_is_blank(wanted->locationUri))
+    HMS_TAKE_TEXT(wanted, locationUri, folder_under(settings()->warehouse_root, wanted->name));
+  qualify_locations(wanted);
+  text_fit_database(unit->db, wanted, wanted->name);
+  event_database(unit, stored->database, wanted);
+  return database_store_update(unit->db, stored, wanted, error);
+}
+
+gboolean database_edit(const Change *change, const Name *name, DatabaseEditor edit, gpointer data,
+                       GError **error) {
+  return unit_apply(change, apply_edit, &(Editing){name, edit, data}, error);
 }
 
 gboolean database_ensure_default(Db *db, GError **error) {

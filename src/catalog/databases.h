@@ -18,6 +18,12 @@ gboolean database_create(const Change *change, HmsDatabase *database,
 gboolean database_alter(const Change *change, const Name *name, HmsDatabase *wanted,
                         GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
+/* Changes a copy of the stored database, which is held meanwhile. It may run several times. */
+typedef gboolean (*DatabaseEditor)(HmsDatabase *copy, gpointer data, GError **error);
+/* A location that the editor removes becomes the default one. */
+gboolean database_edit(const Change *change, const Name *name, DatabaseEditor edit, gpointer data,
+                       GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
 /* Does what a stock server does at its first start. */
 gboolean database_ensure_default(Db *db, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 

@@ -14,6 +14,7 @@ static struct {
   char *store;
   char *listen;
   char *http;
+  char *rest;
   char *warehouse;
   GStrv assignments;
 } given;
@@ -33,6 +34,7 @@ static const GOptionEntry store_entries[] = {
 
 static const GOptionEntry server_entries[] = {
     OPTION("listen", listen, "Serve Thrift here (default 127.0.0.1:9083)", "HOST:PORT"),
+    OPTION("rest", rest, "Serve the Iceberg REST catalog here", "HOST:PORT"),
     OPTION("http", http, "Serve the status page and /metrics here", "HOST:PORT"),
     OPTION("warehouse", warehouse, "Where new databases go by default", "URL"),
     OPTION("upstream", upstream, "A stock metastore, for the calls that are not served",
@@ -73,11 +75,10 @@ GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
 }
 
 static gboolean apply_flags(Settings *chosen, GError **error) {
-  const char *const flags[][2] = {{"store.url", given.store},
-                                  {"server.listen", given.listen},
-                                  {"http.listen", given.http},
-                                  {"warehouse.root", given.warehouse},
-                                  {"upstream.url", given.upstream}};
+  const char *const flags[][2] = {
+      {"store.url", given.store},          {"server.listen", given.listen},
+      {"http.listen", given.http},         {"rest.listen", given.rest},
+      {"warehouse.root", given.warehouse}, {"upstream.url", given.upstream}};
   for (guint index = 0; index < G_N_ELEMENTS(flags); index++)
     if (flags[index][1] != NULL && !settings_set(chosen, flags[index][0], flags[index][1], error))
       return FALSE;

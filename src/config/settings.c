@@ -23,7 +23,7 @@ static const Declaration declarations[] = {
     SETTING("server.janitor-interval", janitor_interval, DURATION, "5s"),
     SETTING("http.listen", http_listen, TEXT),
     SETTING("rest.listen", rest_listen, TEXT),
-    SETTING("rest.metadata-memory", rest_metadata_memory, SIZE, "1GB"),
+    SETTING("rest.metadata-memory", rest_metadata_memory, SIZE, "2GB"),
     SETTING("rest.lock-wait", rest_lock_wait, DURATION, "45s"),
     SETTING("rest.token-file", rest_token_file, TEXT),
     SETTING("oidc.issuer", oidc_issuer, TEXT),

@@ -77,6 +77,19 @@ static gboolean check_skeleton(const json_t *skeleton, GError **error) {
          require(skeleton, "schemas", JSON_ARRAY, error);
 }
 
+static json_t *finish(JsonPieces *pieces, GError **error) {
+  g_autoptr(json_t) skeleton = json_pieces_finish(pieces, error);
+  return skeleton != NULL && check_skeleton(skeleton, error) ? g_steal_pointer(&skeleton) : NULL;
+}
+
+json_t *metadata_file_scan_json(GBytes *json, GError **error) {
+  const JsonLimits limits = {MAX_STRING_SIZE, MAX_PIECE_SIZE, MAX_PIECE_VALUES, 0};
+  g_autoptr(JsonPieces) pieces = json_pieces_new(&limits, NULL, NULL);
+  if (!json_pieces_feed(pieces, g_bytes_get_data(json, NULL), g_bytes_get_size(json), error))
+    return NULL;
+  return finish(pieces, error);
+}
+
 json_t *metadata_file_scan(const char *location, const MetadataPass *pass, GError **error) {
   const JsonLimits limits = {MAX_STRING_SIZE, MAX_PIECE_SIZE, MAX_PIECE_VALUES, pass->parsed_size};
   g_autoptr(JsonPieces) pieces = json_pieces_new(&limits, pass->visit, pass->data);
@@ -85,6 +98,5 @@ json_t *metadata_file_scan(const char *location, const MetadataPass *pass, GErro
   if (!warehouse_read(location, pass->deadline, unpacker_take, unpacker, error) ||
       !unpacker_finish(unpacker, error))
     return NULL;
-  g_autoptr(json_t) skeleton = json_pieces_finish(pieces, error);
-  return skeleton != NULL && check_skeleton(skeleton, error) ? g_steal_pointer(&skeleton) : NULL;
+  return finish(pieces, error);
 }

@@ -19,6 +19,9 @@ typedef struct {
 json_t *metadata_file_scan(const char *location, const MetadataPass *pass,
                            GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
+/* The same, for plain JSON that is in memory. No piece is parsed. */
+json_t *metadata_file_scan_json(GBytes *json, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
 gboolean skeleton_is_view(const json_t *skeleton);
 /* NULL if it has none. */
 const char *skeleton_uuid(const json_t *skeleton);

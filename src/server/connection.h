@@ -9,6 +9,9 @@ typedef struct {
   gint64 start_time;
   /* Atomic. Once set, a connection ends after its call in progress. */
   int stopping;
+  /* Atomic. The connections that are being served: all, and those at the REST door. */
+  int clients;
+  int rest_clients;
 } Service;
 
 /* Answers calls until the client leaves or the service stops; or with a `refusal`, answers the

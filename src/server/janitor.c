@@ -3,6 +3,7 @@
 #include "auth/tokens.h"
 #include "base/log.h"
 #include "base/periodic.h"
+#include "catalog/receipts.h"
 #include "config/settings.h"
 #include "lock/expiry.h"
 #include "store/event_store.h"
@@ -53,6 +54,8 @@ static gboolean tidy(Janitor *self, GError **error) {
   if (!prune(self, db, error))
     return FALSE;
   if (!prune_tokens(self, db, error))
+    return FALSE;
+  if (settings()->rest_listen != NULL && !receipts_prune(db, error))
     return FALSE;
   if (settings()->writes_events && !event_store_prune(db, settings()->event_max_age, error))
     return FALSE;

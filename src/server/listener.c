@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "config/settings.h"
+#include "server/admission.h"
 #include "server/descriptors.h"
 
 #include <fcntl.h>
@@ -86,9 +86,14 @@ int listener_bind(const char *address, const char *setting, char **bound, GError
   return descriptor;
 }
 
-/* Closing with bytes unread would reset the connection, and a client that is still sending would
- * never see why. */
-static void linger(WireChannel *socket, int descriptor) {
+char *listener_peer(int descriptor) {
+  struct sockaddr_storage address = {0};
+  socklen_t length = sizeof address;
+  getpeername(descriptor, (struct sockaddr *)&address, &length);
+  return address_text(&address, length);
+}
+
+void listener_linger(WireChannel *socket, int descriptor) {
   const gint64 deadline = wire_deadline(LINGER_MILLISECONDS);
   char discarded[16 * 1024];
   shutdown(descriptor, SHUT_WR);
@@ -101,11 +106,13 @@ static void serve_client(gpointer data, gpointer listener) {
   Client *client = data;
   g_autoptr(WireChannel) channel = wire_socket_channel_new(client->descriptor);
   if (connection_serve(self->service, channel, client->peer, client->refusal))
-    linger(channel, client->descriptor);
+    listener_linger(channel, client->descriptor);
   /* Before the descriptor is closed, so that listener_stop cannot reach its next user. */
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
   if (g_queue_remove(&self->refused, client))
     g_cond_signal(&self->refusal_ended);
+  else
+    admission_leave(self->service);
   g_hash_table_remove(self->clients, client);
 }
 
@@ -121,17 +128,6 @@ static gboolean may_complain(Listener *self) {
     return FALSE;
   self->last_complaint = now;
   return TRUE;
-}
-
-static char *reason_to_refuse(const Listener *self, gboolean has_descriptors) {
-  const guint served = g_hash_table_size(self->clients) - self->refused.length;
-  if (served >= settings()->max_connections)
-    return g_strdup_printf("The server has %u connections open already (limits.connections)",
-                           served);
-  if (!has_descriptors ||
-      !descriptors_suffice(served + 1, db_pool_is_embedded(self->service->pool)))
-    return g_strdup("The server has no file descriptors to spare (ulimit -n, LimitNOFILE)");
-  return NULL;
 }
 
 static gboolean await_room_to_refuse(Listener *self, gint64 deadline) {
@@ -155,8 +151,9 @@ static gboolean make_room_to_refuse(Listener *self) {
 
 static void admit(Listener *self, int descriptor, char *peer, gboolean has_descriptors) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
-  Client *client = g_memdup2(
-      &(Client){descriptor, peer, reason_to_refuse(self, has_descriptors), 0}, sizeof(Client));
+  Client *client =
+      g_memdup2(&(Client){descriptor, peer, admission_ask(self->service, has_descriptors), 0},
+                sizeof(Client));
   if (client->refusal != NULL && may_complain(self))
     log_warning("refused a connection from %s: %s", peer, client->refusal);
   if (client->refusal != NULL && !make_room_to_refuse(self)) {

@@ -17,3 +17,10 @@ Listener *listener_start(Service *service, int descriptor);
 void listener_stop(Listener *self);
 /* Waits until they all have. */
 void listener_free(Listener *self);
+
+/* The HOST:PORT at the other end of a connection. */
+char *listener_peer(int descriptor);
+
+/* Before a connection is closed with bytes unread. That would reset it, and a client that is still
+ * sending would never see why. */
+void listener_linger(WireChannel *socket, int descriptor);

@@ -14,6 +14,7 @@
 #include "server/http/http.h"
 #include "server/janitor.h"
 #include "server/listener.h"
+#include "server/rest/rest_port.h"
 #include "store/schema/schema.h"
 #include "warehouse/warehouse.h"
 
@@ -144,6 +145,16 @@ static gint64 abandon_if_silent(gpointer watch) {
   return SILENCE_CHECK_INTERVAL;
 }
 
+static RestPort *open_rest_door(Service *service, GError **error) {
+  const char *address = settings()->rest_listen;
+  if (!authentication_is_on() && !bearer_is_on() && !address_is_loopback(address) &&
+      !g_str_has_prefix(address, "localhost:"))
+    log_warning("the REST door has no authentication, so whoever can reach %s can change or drop "
+                "any Iceberg table. Set rest.token-file, oidc.issuer or tls.client-ca",
+                address);
+  return rest_port_start(service, address, error);
+}
+
 gboolean server_run(SettingsLoader load, GError **error) {
   tune_process();
   sigset_t signals = block_signals();
@@ -175,6 +186,11 @@ gboolean server_run(SettingsLoader load, GError **error) {
     return FALSE;
   if (!waiters_start(pool, error))
     return FALSE;
+  g_autoptr(RestPort) rest = NULL;
+  if (settings()->rest_listen != NULL && (rest = open_rest_door(&service, error)) == NULL) {
+    waiters_stop();
+    return FALSE;
+  }
   Listener *listener = listener_start(&service, descriptor);
   log_announce("listening on %s", address);
   sd_notifyf(0, "READY=1\nSTATUS=Listening on %s", address);
@@ -188,6 +204,7 @@ gboolean server_run(SettingsLoader load, GError **error) {
   warehouse_stop_waiting();
   listener_stop(listener);
   waiters_stop();
+  g_clear_pointer(&rest, rest_port_stop);
   listener_free(listener);
   g_clear_pointer(&janitor, janitor_stop);
   g_clear_pointer(&healer, periodic_stop);

@@ -15,7 +15,7 @@ const Change *call_change(Call *call, const HmsEnvironmentContext *context) {
                           {call->session->peer, call->session->user},
                           hms_context_properties(context),
                           call->ahead,
-                          session_checks_column_types(call->session)};
+                          .checks_column_types = session_checks_column_types(call->session)};
   return &call->change;
 }
 

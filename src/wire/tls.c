@@ -217,16 +217,18 @@ static char *name_in(const gnutls_datum_t *encoded) {
   return g_utf8_make_valid(name, -1);
 }
 
+char *tls_client_name(gnutls_session_t session) {
+  const gnutls_datum_t *chain = gnutls_certificate_get_peers(session, &(unsigned){0});
+  return chain != NULL ? name_in(chain) : NULL;
+}
+
 WireChannel *tls_accept(WireChannel *inner, TlsCredentials *credentials, gint64 deadline,
                         char **client_name, GError **error) {
   TlsChannel *self = channel_new(inner, credentials, GNUTLS_SERVER);
   tls_prepare_server(credentials, self->session);
   if (shake_hands(self, deadline, error) == NULL)
     return NULL;
-  const gnutls_datum_t *chain = credentials->asks_for_certificate
-                                    ? gnutls_certificate_get_peers(self->session, &(unsigned){0})
-                                    : NULL;
-  *client_name = chain != NULL ? name_in(chain) : NULL;
+  *client_name = credentials->asks_for_certificate ? tls_client_name(self->session) : NULL;
   return &self->channel;
 }
 

@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlsCredentials, tls_credentials_unref)
 /* Sets up a server's session, which must not outlive the credentials. */
 void tls_prepare_server(TlsCredentials *credentials, gnutls_session_t session);
 
+/* The common name in the certificate that its handshake verified, or NULL. */
+char *tls_client_name(gnutls_session_t session);
+
 /* These shake hands, and return a layer over `inner`, which must outlive it. `client_name` gets the
  * common name in the client's certificate, or NULL if none is asked for. */
 WireChannel *tls_accept(WireChannel *inner, TlsCredentials *credentials, gint64 deadline,

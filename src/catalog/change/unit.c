@@ -45,7 +45,8 @@ void unit_will_hold(Unit *self, const Name *table, const char *other_key) {
 
 const Verification *unit_verify(Unit *self, const char *pointer, const char *base) {
   WorkAhead *ahead = self->change->ahead;
-  if (pointer == NULL || !(settings()->verifies || ahead->has_met_claim))
+  const gboolean verifies = settings()->verifies && !self->change->knows_files;
+  if (pointer == NULL || !(verifies || ahead->has_met_claim))
     return NULL;
   if (ahead->verifications == NULL)
     ahead->verifications =
@@ -149,6 +150,9 @@ static gboolean transact(Unit *self, const GPtrArray *steps, GError **error) {
     if (!step->kind->apply(step->data, self, error))
       return FALSE;
   }
+  const Receipt *receipt = self->change->receipt;
+  if (receipt != NULL && !receipt_store_add(self->db, receipt, error))
+    return FALSE;
   if (!event_writer_stage(self->events, error))
     return FALSE;
   if (!file_work_before_commit(self->files, error))

@@ -12,6 +12,8 @@ typedef struct {
   const Name *name;
   /* What will be written. The pointer check may amend or replace it. */
   HmsTable *wanted;
+  /* As for table_revise_step, or NULL. */
+  const HmsTable *as_read;
 
   /* Known before the transaction. */
   Name *new_name;

@@ -9,6 +9,7 @@
 #include "catalog/statistics/statistics.h"
 #include "catalog/table/alteration.h"
 #include "catalog/table/column_places.h"
+#include "catalog/table/expectation.h"
 #include "catalog/table/request_digest.h"
 #include "catalog/table/table_locations.h"
 #include "catalog/text_fitting.h"
@@ -33,13 +34,15 @@ static gboolean concerns_iceberg(const Alteration *self) {
 static gboolean measure_files(Alteration *self, GError **error) {
   HmsTable *wanted = self->wanted;
   g_auto(TableGlance) stored = {0};
+  if (self->change.knows_files)
+    return TRUE;
   if (file_statistics_are_declined(wanted->parameters, self->change.context) || self->renames ||
       table_is_view(wanted) || table_is_guarded(wanted) || wanted->partitionKeys->len > 0)
     return TRUE;
   if (!table_store_glance(self->change.db, self->name, &stored, error))
     return FALSE;
   const RowMarks marks = {stored.type, stored.format, stored.handler, stored.provider,
-                          stored.has_pointer};
+                          stored.pointer != NULL};
   if (stored.id != 0 && !guard_covers(&marks))
     self->statistics = file_statistics_measure(self->change.db, wanted->sd->location);
   return TRUE;
@@ -206,7 +209,8 @@ static const char *expected_key(const Alteration *self) {
 }
 
 static gboolean alter(Alteration *self, Unit *unit, GError **error) {
-  self->stored = unit_hold(unit, self->name, expected_key(self), error);
+  self->stored = self->as_read != NULL ? table_hold_as_read(unit, self->name, self->as_read, error)
+                                       : unit_hold(unit, self->name, expected_key(self), error);
   if (self->stored == NULL || !check_served_here(self, error) ||
       !alteration_check_pointer(self, error))
     return FALSE;
@@ -289,4 +293,11 @@ Step table_alter_step(const Change *change, const Name *name, HmsTable *wanted) 
   Alteration *self = g_new(Alteration, 1);
   *self = (Alteration){.change = *change, .name = name, .wanted = g_object_ref(wanted)};
   return (Step){&kind, self};
+}
+
+Step table_revise_step(const Change *change, const Name *name, const HmsTable *as_read,
+                       HmsTable *wanted) {
+  const Step step = table_alter_step(change, name, wanted);
+  ((Alteration *)step.data)->as_read = as_read;
+  return step;
 }

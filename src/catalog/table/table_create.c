@@ -76,7 +76,8 @@ static gboolean prepare_folder(const Creation *self, Unit *unit, GError **error)
   HmsTable *table = self->table;
   gboolean had_files = FALSE;
   /* Iceberg makes its own folders, and a commit must not wait for slow storage. */
-  if (table_is_view(table) || (table_is_guarded(table) && warehouse_is_remote(table->sd->location)))
+  if (table_is_view(table) || self->change.knows_files ||
+      (table_is_guarded(table) && warehouse_is_remote(table->sd->location)))
     return TRUE;
   gboolean declined = file_statistics_are_declined(table->parameters, self->change.context);
   if (!file_work_make_folder(unit->files, table->sd->location, &had_files, error))

@@ -15,6 +15,11 @@ Step table_create_step(const Change *change, HmsTable *table,
 
 Step table_alter_step(const Change *change, const Name *name, HmsTable *wanted);
 
+/* For a row that the server has made from `as_read`. If the stored one has moved on since, it fails
+ * with ERROR_CONFLICT, which is no refusal: the server reads again. */
+Step table_revise_step(const Change *change, const Name *name, const HmsTable *as_read,
+                       HmsTable *wanted);
+
 Step table_drop_step(const Change *change, const Name *name, gboolean delete_data);
 
 /* Drops an Iceberg table, and then deletes the files that its metadata reaches and nobody else

@@ -1,16 +1,13 @@
 #include "server/http/http.h"
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/text.h"
-#include "server/gate.h"
+#include "config/settings.h"
 #include "server/http/http_crowd.h"
+#include "server/http/http_daemon.h"
 #include "server/http/metrics.h"
 #include "server/http/status_page.h"
 #include "server/inquiry.h"
-#include "server/listener.h"
-
-#include <microhttpd.h>
 
 /* Past its own limit the library drops whoever comes next, so the crowd keeps well below that. */
 enum { MOST_CONNECTIONS = 512 };
@@ -64,7 +61,7 @@ static enum MHD_Result respond_metrics(HttpServer *self, struct MHD_Connection *
       is_ready ? inquiry_ask_leniently(self->lock_gauges, deadline, &error) : NULL;
   const gboolean is_up = gauges != NULL || error_is(error, ERROR_LIMIT);
   return respond(connection, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
-                 metrics_page(self->service->pool, is_up, gauges));
+                 metrics_page(self->service, is_up, gauges));
 }
 
 static enum MHD_Result respond_status(HttpServer *self, struct MHD_Connection *connection) {
@@ -96,16 +93,6 @@ static enum MHD_Result route(void *data, struct MHD_Connection *connection, cons
   return respond_status(self, connection);
 }
 
-/* The library would never change its certificate, so each connection is given the current one. */
-static TlsCredentials *attach_credentials(struct MHD_Connection *connection) {
-  TlsCredentials *credentials = gate_credentials();
-  if (credentials != NULL)
-    tls_prepare_server(
-        credentials,
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
-  return credentials;
-}
-
 typedef struct {
   int descriptor;
   TlsCredentials *credentials;
@@ -115,20 +102,15 @@ static void note_connection(void *server, struct MHD_Connection *connection, voi
                             enum MHD_ConnectionNotificationCode event) {
   HttpServer *self = server;
   if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-    const int descriptor =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    *state = g_memdup2(&(Visitor){descriptor, attach_credentials(connection)}, sizeof(Visitor));
+    const int descriptor = http_descriptor(connection);
+    *state =
+        g_memdup2(&(Visitor){descriptor, http_attach_credentials(connection)}, sizeof(Visitor));
     http_crowd_add(&self->crowd, descriptor);
     return;
   }
   g_autofree Visitor *visitor = g_steal_pointer(state);
   http_crowd_remove(&self->crowd, visitor->descriptor);
   g_clear_pointer(&visitor->credentials, tls_credentials_unref);
-}
-
-/* The library starts only if it is given some source of certificates. */
-static int give_no_certificate(void) {
-  return -1;
 }
 
 static char *find_lock_gauges(gpointer pool, GError **error) {
@@ -142,32 +124,22 @@ static char *find_status(gpointer pool, GError **error) {
 }
 
 HttpServer *http_start(Service *service, StoreWatch *watch, const char *address, GError **error) {
-  g_autofree char *bound = NULL;
-  int descriptor = listener_bind(address, "--http or http.listen", &bound, error);
-  if (descriptor < 0)
-    return NULL;
   const gboolean uses_tls = settings()->tls_certificate != NULL;
   const unsigned patience =
       uses_tls ? CLAMP(settings()->max_handshake_time / 1000, 1, IDLE_SECONDS) : IDLE_SECONDS;
-  struct MHD_OptionItem tls_options[] = {{MHD_OPTION_HTTPS_CERT_CALLBACK, 0, give_no_certificate},
-                                         {MHD_OPTION_END, 0, NULL}};
   g_autoptr(HttpServer) self = g_new0(HttpServer, 1);
   self->service = service;
   self->watch = watch;
   self->lock_gauges = inquiry_start("lock gauges", find_lock_gauges, service->pool);
   self->status = inquiry_start("status page", find_status, service->pool);
-  /* A thread each, so that a slow database cannot delay /healthz. */
-  self->daemon = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
-                                      MHD_USE_ITC | (uses_tls ? MHD_USE_TLS : 0),
-                                  0, NULL, NULL, route, self, MHD_OPTION_LISTEN_SOCKET, descriptor,
-                                  MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
-                                  MHD_OPTION_CONNECTION_TIMEOUT, patience,
-                                  MHD_OPTION_NOTIFY_CONNECTION, note_connection, self,
-                                  MHD_OPTION_ARRAY, tls_options + !uses_tls, MHD_OPTION_END);
-  if (self->daemon == NULL)
-    return fail_null(error, ERROR_STORE, "cannot serve HTTP on %s", bound);
-  log_announce("serving HTTP at %s://%s/", uses_tls ? "https" : "http", bound);
-  return g_steal_pointer(&self);
+  struct MHD_OptionItem options[] = {
+      {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
+      {MHD_OPTION_CONNECTION_TIMEOUT, patience, NULL},
+      {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)note_connection, self},
+      {MHD_OPTION_END, 0, NULL}};
+  self->daemon = http_daemon_start(
+      &(HttpPlan){address, "--http or http.listen", "HTTP", NULL, route, self, options}, error);
+  return self->daemon != NULL ? g_steal_pointer(&self) : NULL;
 }
 
 void http_stop(HttpServer *self) {

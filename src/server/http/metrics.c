@@ -4,7 +4,10 @@
 #include "base/histogram.h"
 #include "base/text.h"
 #include "call/tally.h"
+#include "catalog/iceberg/races.h"
+#include "config/settings.h"
 #include "lock/expiry.h"
+#include "rest_api/dispatch.h"
 #include "store/lock/lock_store.h"
 
 #include <config.h>
@@ -48,7 +51,7 @@ static void add_counters(GString *page) {
       [COUNTER_CONFLICTS] = {"conflicts_total", "Alters refused by the pointer check."},
       [COUNTER_CONFLICTS_ACCEPTED] = {"conflicts_accepted_total",
                                       "Stale alters accepted under iceberg.guard=warn."},
-      [COUNTER_RESENDS] = {"resends_total", "Creates and alters recognised as resent."},
+      [COUNTER_RESENDS] = {"resends_total", "Changes recognised as resent."},
       [COUNTER_OUTSIDE_MOVES] = {"outside_moves_total",
                                  "Pointers found to have moved without icelatch."},
       [COUNTER_UNVERIFIED] = {"unverified_total",
@@ -58,7 +61,9 @@ static void add_counters(GString *page) {
       [COUNTER_LOCKS_EXPIRED] = {"locks_expired_total", "Silent locks removed by this node."},
       [COUNTER_LOCKS_FORCED] = {"locks_forced_total",
                                 "Locks removed by an operator through this node."},
-      [COUNTER_TURNED_AWAY] = {"turned_away_total", "Connections that failed TLS or SASL."},
+      [COUNTER_TURNED_AWAY] =
+          {"turned_away_total",
+           "Connections that failed TLS or SASL, and REST requests that did not sign in."},
       [COUNTER_STORE_ERRORS] = {"store_errors_total",
                                 "Calls that failed because the database did."},
       [COUNTER_LOG_LINES_DROPPED] = {"log_lines_dropped_total", "Lines that the log did not take."},
@@ -92,13 +97,32 @@ char *metrics_lock_gauges(Db *db, GError **error) {
   return g_string_free(page, FALSE);
 }
 
-GString *metrics_page(DbPool *pool, gboolean store_is_up, const char *lock_gauges) {
+static void add_rest_door(GString *page, const Service *service) {
+  declare(page, "rest_replies_total", "counter", "Replies at the REST door, by HTTP status.");
+  for (guint status = 0; status < REST_STATUS_END; status++)
+    if (rest_replies_with(status) > 0)
+      g_string_append_printf(page,
+                             "icelatch_rest_replies_total{status=\"%u\"} %" G_GUINT64_FORMAT "\n",
+                             status, rest_replies_with(status));
+  declare(page, "rest_races_lost_total", "counter",
+          "Changes that the server worked out again, because another writer got in first.");
+  g_string_append_printf(page, "icelatch_rest_races_lost_total %" G_GUINT64_FORMAT "\n",
+                         races_lost());
+  add_gauge(page, "rest_connections", "Connections that are open at the REST door.",
+            g_atomic_int_get(&service->rest_clients));
+  add_gauge(page, "rest_metadata_bytes", "What calls hold of rest.metadata-memory.",
+            (double)metadata_memory_in_use());
+}
+
+GString *metrics_page(const Service *service, gboolean store_is_up, const char *lock_gauges) {
   GString *page = g_string_new(NULL);
-  DbPoolState state = db_pool_state(pool);
+  DbPoolState state = db_pool_state(service->pool);
   declare(page, "build_info", "gauge", "The version, as a label.");
   g_string_append(page, "icelatch_build_info{version=\"" PACKAGE_VERSION "\"} 1\n");
   add_methods(page);
   add_counters(page);
+  if (settings()->rest_listen != NULL)
+    add_rest_door(page, service);
   declare(page, "lock_wait_seconds", "histogram",
           "Time that a lock or check_lock call spent waiting.");
   histogram_print(&lock_wait_times, page, "icelatch_lock_wait_seconds", NULL);

@@ -21,7 +21,7 @@ static const char *const essential_tables[] = {
 
 /* Later releases added these. */
 static const char *const optional_tables[] = {"ICELATCH_FILE_CLAIMS", "ICELATCH_FORMER_LOCATIONS",
-                                              "ICELATCH_CATALOG_PARAMS", NULL};
+                                              "ICELATCH_CATALOG_PARAMS", "ICELATCH_RECEIPTS", NULL};
 
 gboolean schema_is_written(const char *table) {
   return g_regex_match_simple(

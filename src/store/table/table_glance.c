@@ -16,7 +16,7 @@ static void take_row(TableGlance *self, const DbRows *row) {
   else if (text_equal(key, "spark.sql.sources.provider"))
     self->provider = g_strdup(db_text(row, VALUE));
   else if (text_equal(key, "metadata_location"))
-    self->has_pointer = TRUE;
+    self->pointer = g_strdup(text_or(db_text(row, VALUE), ""));
 }
 
 gboolean table_store_glance(Db *db, const Name *name, TableGlance *glance, GError **error) {
@@ -38,4 +38,5 @@ void table_glance_clear(TableGlance *self) {
   g_free(self->format);
   g_free(self->handler);
   g_free(self->provider);
+  g_free(self->pointer);
 }

@@ -10,7 +10,7 @@ typedef struct {
   char *format;
   char *handler;
   char *provider;
-  gboolean has_pointer;
+  char *pointer;
 } TableGlance;
 
 gboolean table_store_glance(Db *db, const Name *name, TableGlance *glance,

@@ -24,6 +24,21 @@ GPtrArray *table_list_names(Db *db, const Name *database, const Pattern *pattern
   return pattern_select(pattern, db_take_texts(sql_query(sql, db, error)), error);
 }
 
+GPtrArray *table_list_of_format(Db *db, const Name *database, const char *format, const char *after,
+                                gint64 limit, GError **error) {
+  g_autoptr(Sql) sql = select_names(db, database);
+  sql_add(sql,
+          " AND (SELECT COUNT(*) FROM TABLE_PARAMS p WHERE p.TBL_ID = TBLS.TBL_ID"
+          " AND p.PARAM_KEY IN ('table_type', 'metadata_location')"
+          " AND (p.PARAM_KEY = 'metadata_location' OR LOWER(p.PARAM_VALUE) = ?)) = 2",
+          format);
+  if (after != NULL)
+    sql_add(sql, " AND TBLS.TBL_NAME > ?", db_comparable(db, "TBLS.TBL_NAME", after));
+  sql_add(sql, " ORDER BY TBLS.TBL_NAME");
+  sql_add_limit(sql, limit);
+  return db_take_texts(sql_query(sql, db, error));
+}
+
 #define IS_REWRITING_VIEW                                                                          \
   " AND EXACT(TBLS.TBL_TYPE) = 'MATERIALIZED_VIEW'"                                                \
   " AND FLAG_NUMBER({TBLS.IS_REWRITE_ENABLED|FALSE}) = 1"

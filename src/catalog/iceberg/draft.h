@@ -1,0 +1,37 @@
+/* What one request would make of one entry as that now is: its next metadata, and its next row.
+ * Nothing is held or written. */
+#pragma once
+
+#include "catalog/iceberg/entries.h"
+
+typedef enum { EDIT_UPDATE, EDIT_CREATE, EDIT_REGISTER } EditKind;
+
+typedef struct {
+  EditKind how;
+  MetadataKind kind;
+  const Name *name;
+  /* The body of the REST request, or one of a transaction's changes. */
+  const json_t *request;
+} Edit;
+
+/* Whether it can succeed only if there is no such entry yet. */
+gboolean edit_creates(const Edit *self);
+
+/* Starts zeroed. */
+typedef struct {
+  /* NULL if the entry is new. */
+  HmsTable *stored;
+  /* NULL if nothing would change. */
+  HmsTable *wanted;
+  /* What the entry would point at, and whether that file is still to be written. */
+  MetadataText text;
+  gboolean is_new_file;
+  /* The files that the table asks to have deleted afterwards, or NULL. */
+  GPtrArray *let_go;
+} Draft;
+
+/* The share keeps only what the text takes. */
+gboolean draft_make(Draft *self, const Change *change, const Edit *edit, MetadataShare *share,
+                    GError **error) G_GNUC_WARN_UNUSED_RESULT;
+void draft_clear(Draft *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)

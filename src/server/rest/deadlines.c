@@ -1,0 +1,79 @@
+#include "server/rest/deadlines.h"
+
+#include "wire/channel.h"
+
+#include <sys/socket.h>
+
+enum { ROUND_MILLISECONDS = 100, MILLISECONDS_AT_STOP = 3000 };
+
+struct Deadlines {
+  Periodic *periodic;
+  GMutex mutex;
+  GCond emptied;
+  GQueue all;
+  gboolean is_draining;
+};
+
+static gint64 end_overdue(gpointer deadlines) {
+  Deadlines *self = deadlines;
+  const gint64 now = g_get_monotonic_time();
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  for (const GList *link = self->all.head; link != NULL; link = link->next) {
+    const Deadline *deadline = link->data;
+    if (deadline->time <= now)
+      shutdown(deadline->descriptor, SHUT_RDWR);
+  }
+  return ROUND_MILLISECONDS;
+}
+
+Deadlines *deadlines_start(GError **error) {
+  Deadlines *self = g_new0(Deadlines, 1);
+  g_mutex_init(&self->mutex);
+  g_cond_init(&self->emptied);
+  self->periodic = periodic_start("REST deadlines", ROUND_MILLISECONDS, end_overdue, self, error);
+  if (self->periodic == NULL)
+    g_clear_pointer(&self, deadlines_free);
+  return self;
+}
+
+void deadlines_free(Deadlines *self) {
+  g_clear_pointer(&self->periodic, periodic_stop);
+  g_mutex_clear(&self->mutex);
+  g_cond_clear(&self->emptied);
+  g_free(self);
+}
+
+static void set(const Deadlines *self, Deadline *deadline, gint64 time) {
+  const gboolean is_cut_short = self->is_draining && time != WIRE_NO_DEADLINE;
+  deadline->time = is_cut_short ? MIN(time, wire_deadline(MILLISECONDS_AT_STOP)) : time;
+  if (self->is_draining)
+    shutdown(deadline->descriptor, SHUT_RD);
+}
+
+void deadlines_add(Deadlines *self, Deadline *deadline, int descriptor, gint64 time) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  *deadline = (Deadline){.link.data = deadline, .descriptor = descriptor};
+  set(self, deadline, time);
+  g_queue_push_tail_link(&self->all, &deadline->link);
+}
+
+void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  set(self, deadline, time);
+}
+
+void deadlines_remove(Deadlines *self, Deadline *deadline) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  g_queue_unlink(&self->all, &deadline->link);
+  if (g_queue_is_empty(&self->all))
+    g_cond_signal(&self->emptied);
+}
+
+void deadlines_drain(Deadlines *self) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  self->is_draining = TRUE;
+  for (const GList *link = self->all.head; link != NULL; link = link->next)
+    set(self, link->data, ((Deadline *)link->data)->time);
+  while (!g_queue_is_empty(&self->all))
+    g_cond_wait(&self->emptied, &self->mutex);
+}

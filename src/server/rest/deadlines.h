@@ -1,0 +1,27 @@
+/* Ends the REST door's connections that overstay. The HTTP library only times silence, so a client
+ * that sends or reads a byte now and then could otherwise keep its memory for ever. */
+#pragma once
+
+#include "base/periodic.h"
+
+/* One connection's. */
+typedef struct {
+  GList link;
+  int descriptor;
+  gint64 time;
+} Deadline;
+
+typedef struct Deadlines Deadlines;
+
+Deadlines *deadlines_start(GError **error) G_GNUC_WARN_UNUSED_RESULT;
+void deadlines_free(Deadlines *self);
+
+/* Times are monotonic. */
+void deadlines_add(Deadlines *self, Deadline *deadline, int descriptor, gint64 time);
+void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time);
+/* Before the descriptor is closed. */
+void deadlines_remove(Deadlines *self, Deadline *deadline);
+
+/* At a stop: no connection is read any further, and none that has a deadline gets more than a few
+ * seconds. It returns once all have been removed. */
+void deadlines_drain(Deadlines *self);
