@@ -50,7 +50,7 @@ def key_set(*keys):
 
 
 class Issuer(Endpoint):
-    """It publishes `keys`, signs with the first, and gives tokens to `clients`, by their secrets."""
+    """It publishes `keys`, signs with the first, and has the secrets of its `clients`."""
 
     def __init__(self, *keys, tls=None):
         super().__init__(tls)
