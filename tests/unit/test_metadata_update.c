@@ -560,7 +560,7 @@ static void test_views(void) {
   expect(view, "version-log", "[{'timestamp-ms':7,'version-id':1}]");
   expect_refusal(view, USE_VERSION(VERSION(0, SQL("trino", "1"))), ERROR_INVALID_INPUT, "lose");
   expect_refusal(view, USE_VERSION(VERSION(0, SQL("hive", "1") "," SQL("HIVE", "2"))),
-                 ERROR_INVALID_INPUT, "same dialect");
+                 ERROR_INVALID_INPUT, "multiple queries for dialect hive");
   expect_refusal(view, USE_VERSION(VERSION(0, "{'type':'plan'}")), ERROR_INVALID_INPUT, "'type'");
   expect_refusal(view, USE_VERSION(VERSION(1, SQL("hive", "2"))), ERROR_INVALID_INPUT, "no schema");
   expect_refusal(view, UPGRADE(2), ERROR_INVALID_INPUT, "at most 1");

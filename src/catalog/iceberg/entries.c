@@ -5,6 +5,7 @@
 #include "catalog/table/table_rules.h"
 #include "store/table/table_lists.h"
 #include "store/table/table_store.h"
+#include "warehouse/warehouse.h"
 
 const char *entry_noun(MetadataKind kind) {
   return kind == VIEW_METADATA ? "View" : "Table";
@@ -65,6 +66,12 @@ gboolean entry_load(Db *db, MetadataKind kind, const Name *name, MetadataText *t
     }
     hms_replace_text(&text->location, g_steal_pointer(&pointer));
   }
+}
+
+gboolean entry_file_is_missing(Db *db, const char *pointer) {
+  db_release(db);
+  FileStatus status = {0};
+  return warehouse_status(pointer, &status, NULL) && status.kind == FILE_MISSING;
 }
 
 gboolean namespace_reword_missing(const Name *name, GError **error) {

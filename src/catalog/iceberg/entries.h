@@ -28,6 +28,9 @@ char *entry_pointer(Db *db, MetadataKind kind, const Name *name,
 gboolean entry_load(Db *db, MetadataKind kind, const Name *name, MetadataText *text,
                     MetadataShare *share, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
+/* Whether it is certainly gone. A client that has it cached must then hear so, as from Java. */
+gboolean entry_file_is_missing(Db *db, const char *pointer);
+
 /* For the error of a function on databases. Returns FALSE. */
 gboolean namespace_reword_missing(const Name *name, GError **error);
 HmsDatabase *namespace_get(Db *db, const Name *name, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -41,9 +41,8 @@ static gboolean check_destination(const Request *self, GError **error) {
   g_autoptr(HmsTable) taken = NULL;
   if (namespace == NULL || !entry_read_row(db, self->new_name, &taken, error))
     return FALSE;
-  return taken == NULL ||
-         fail(error, ERROR_ALREADY_EXISTS, "Cannot rename %s to %s. %s already exists",
-              self->name->text, self->new_name->text, table_is_view(taken) ? "View" : "Table");
+  return taken == NULL || fail(error, ERROR_ALREADY_EXISTS, "%s already exists",
+                               table_is_view(taken) ? "View" : "Table");
 }
 
 static Race rename_once(gpointer request, GError **error) {

@@ -44,32 +44,42 @@ static void describe_version(const json_t *version, GString *description) {
   }
 }
 
+static char *dialect_of(const json_t *representation) {
+  return g_utf8_strdown(member_text(representation, "dialect"), -1);
+}
+
 static json_t *dialects_of(const json_t *version) {
   json_t *dialects = json_object();
   FOR_EACH (representation, member(version, "representations"))
     if (is_sql(representation)) {
-      g_autofree char *dialect = g_utf8_strdown(member_text(representation, "dialect"), -1);
+      g_autofree char *dialect = dialect_of(representation);
       key_set_add(dialects, dialect);
     }
   return dialects;
+}
+
+/* The words are Java's, which its compatibility kit expects. */
+static gboolean check_dialect_is_new(json_t *seen, const json_t *representation, GError **error) {
+  g_autofree char *dialect = dialect_of(representation);
+  return key_set_add(seen, dialect) ||
+         fail(error, ERROR_INVALID_INPUT,
+              "Invalid view version: Cannot add multiple queries for dialect %s", dialect);
 }
 
 /* Java loads a representation of another type, but can never write that view again. */
 static gboolean normalise_representations(json_t *version, GError **error) {
   static const char *const types[] = {"sql", NULL};
   g_autoptr(json_t) representations = json_array();
+  g_autoptr(json_t) dialects = json_object();
   FOR_EACH (sent, member(version, "representations")) {
     json_array_append_new(representations, json_copy(sent));
-    if (!member_choose(last_of(representations), "type", types, error))
+    if (!member_choose(last_of(representations), "type", types, error) ||
+        !check_dialect_is_new(dialects, sent, error))
       return FALSE;
   }
   json_object_set(version, "representations", representations);
-  g_autoptr(json_t) dialects = dialects_of(version);
-  if (json_array_size(representations) == 0)
-    return fail(error, ERROR_INVALID_INPUT, "'representations' cannot be empty");
-  if (json_object_size(dialects) < json_array_size(representations))
-    return fail(error, ERROR_INVALID_INPUT, "Two 'representations' have the same dialect");
-  return TRUE;
+  return json_array_size(representations) > 0 ||
+         fail(error, ERROR_INVALID_INPUT, "'representations' cannot be empty");
 }
 
 gboolean view_version_store(Draft *draft, const json_t *sent, GError **error) {

@@ -67,7 +67,7 @@ HANDLER(load_entry) {
   if (text.location == NULL)
     return FALSE;
   g_autofree char *etag = output_etag(text.location, trims);
-  if (client_has(call->request, etag)) {
+  if (client_has(call->request, etag) && !entry_file_is_missing(call->change.db, text.location)) {
     reply->status = 304;
     reply->etag = g_steal_pointer(&etag);
     return TRUE;
@@ -84,10 +84,22 @@ HANDLER(find_entry) {
   return pointer != NULL;
 }
 
+static const char *name_as_sent(const RestCall *call, const char *key) {
+  return json_string_value(json_object_get(json_object_get(call->body, key), "name"));
+}
+
 HANDLER(rename_entry) {
   g_autoptr(Name) from = input_identifier(call->body, "source", error);
   g_autoptr(Name) to = from != NULL ? input_identifier(call->body, "destination", error) : NULL;
-  return to != NULL && entry_rename(&call->change, call->route->kind, from, to, error);
+  if (to == NULL)
+    return FALSE;
+  if (entry_rename(&call->change, call->route->kind, from, to, error))
+    return TRUE;
+  /* Iceberg's compatibility kit expects its own capitals back. */
+  if (error_is(*error, ERROR_ALREADY_EXISTS))
+    g_prefix_error(error, "Cannot rename %s.%s to %s.%s. ", from->database,
+                   name_as_sent(call, "source"), to->database, name_as_sent(call, "destination"));
+  return FALSE;
 }
 
 HANDLER(drop_entry) {
