@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 # Cases that several test modules share get pytest's detailed assertions too.
-pytest.register_assert_rewrite("support.file_cases")
+pytest.register_assert_rewrite("support.file_cases", "support.rest_lake")
 
 STORE_FIXTURES = {"new_store", "database", "lake"}
 

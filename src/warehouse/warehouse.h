@@ -25,7 +25,8 @@ gboolean warehouse_read(const char *location, gint64 deadline, FileConsumer cons
                         GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Makes a file, and any folders above it. Never replaces one: ERROR_ALREADY_EXISTS. On success it
- * is whole and durable. After ERROR_STORAGE it may be there, or arrive later. */
+ * is whole and durable. After ERROR_STORAGE it may be there, or arrive later. An object in a bucket
+ * that has these very bytes is taken for this call's own. */
 gboolean warehouse_write_new(const char *location, GBytes *content,
                              GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* Deletes these files (char *), never a folder. A missing one is no failure. Tries all, and reports

@@ -12,7 +12,8 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle_request(self):
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.body = self.content.decode(errors="replace")
         self.server.requests.append(copy.copy(self))
         self.server.answer(self)
 

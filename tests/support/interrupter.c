@@ -1,12 +1,15 @@
 /* Preloaded into a node, to kill it or hold it at one step of its work. A step is a change to a
- * local folder, a sync of SQLite's file, or anything sent to the database or to remote storage.
+ * local folder (a new file's has that file's name), a sync of SQLite's file, or anything sent to
+ * the database or to remote storage.
  *
  * Once the file that INTERRUPTER_ORDER names exists, it says what to do: "kill N" before the Nth
  * step from then on, or "hold TEXT" before the first with that in its name or bytes. A held thread
- * makes the file INTERRUPTER_HELD, and goes on when that is removed. */
+ * makes the file INTERRUPTER_HELD with those in it, and goes on when that is removed. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,11 +20,15 @@
 
 static atomic_long steps;
 
-static void hold(void) {
+static void hold(const void *text, size_t size) {
   const char *sign = getenv("INTERRUPTER_HELD");
   if (sign == NULL || atomic_fetch_add(&steps, 1) > 0)
     return;
-  close(open(sign, O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
+  char draft[PATH_MAX];
+  snprintf(draft, sizeof draft, "%s.new", sign);
+  const int file = open(draft, O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0600);
+  if (write(file, text, size) < 0 || close(file) != 0 || rename(draft, sign) != 0)
+    abort();
   while (access(sign, F_OK) == 0)
     usleep(2000);
 }
@@ -38,7 +45,7 @@ static void step(const void *text, size_t size) {
   if (length > 0 && *order == 'k' && atomic_fetch_add(&steps, 1) + 1 == strtol(argument, NULL, 10))
     kill(getpid(), SIGKILL);
   if (length > 0 && *order == 'h' && memmem(text, size, argument, strlen(argument)) != NULL)
-    hold();
+    hold(text, size);
 }
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
@@ -57,6 +64,16 @@ int unlinkat(int folder, const char *name, int flags) {
 int mkdirat(int folder, const char *name, mode_t mode) {
   STEP();
   return REAL(mkdirat)(folder, name, mode);
+}
+
+int openat(int folder, const char *name, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(rest, mode_t) : 0;
+  va_end(rest);
+  if ((flags & O_EXCL) != 0)
+    step(name, strlen(name));
+  return REAL(openat)(folder, name, flags, mode);
 }
 
 int fdatasync(int file) {

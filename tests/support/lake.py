@@ -42,6 +42,9 @@ class LocalDisk:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(content)
 
+    def get(self, path):
+        return Path(path).read_bytes()
+
     def exists(self, folder):
         return Path(folder).exists()
 

@@ -1,6 +1,8 @@
 """S3 in memory, for what a real server cannot be made to do. botocore checks each signature."""
 
+import base64
 import hashlib
+import hmac
 import html
 import re
 import threading
@@ -55,10 +57,27 @@ def signature_by_botocore(request, names, credentials, region):
     return signer.signature(signer.string_to_sign(signed, signer.canonical_request(signed)), signed)
 
 
+def signature_as_google(request, names, secret, scope):
+    """botocore makes the canonical request, which differs only in the names of its headers."""
+    headers = {name: request.headers[name] for name in names}
+    signed = AWSRequest(request.command, f"http://{headers['host']}{request.path}", headers)
+    lines = S3SigV4Auth(None, "storage", "auto").canonical_request(signed).split("\n")
+    canonical = "\n".join([*lines[:-1], headers["x-goog-content-sha256"]])
+    digest = hashlib.sha256(canonical.encode()).hexdigest()
+    key = f"GOOG4{secret}".encode()
+    for text in (
+        *scope.split("/"),
+        f"GOOG4-HMAC-SHA256\n{headers['x-goog-date']}\n{scope}\n{digest}",
+    ):
+        key = hmac.digest(key, text.encode(), "sha256")
+    return key.hex()
+
+
 class MockS3(Endpoint):
     """`objects` are by "bucket/key". `interfere` may answer a request first, and returns True then.
 
-    As Ceph does, it refuses a Content-Type or an x-amz header that is not signed."""
+    As Ceph does, it refuses a Content-Type or an x-amz header that is not signed. With `is_google`
+    it has Google's condition on writes in place of Amazon's."""
 
     def __init__(self, secrets=None):
         super().__init__()
@@ -66,6 +85,7 @@ class MockS3(Endpoint):
         self.objects = {}
         self.uploads = {}
         self.page_size = 1000
+        self.is_google = False
         self.tokens = {}
         self.new_token = lambda: str(len(self.tokens))
         self.interfere = lambda request: False
@@ -95,7 +115,26 @@ class MockS3(Endpoint):
         )
         return {match.groups() for match in found}
 
+    def fault_in_googles_signature(self, request):
+        if headers_of(request, ("x-amz-",)):
+            return "ExcessHeaderValues"
+        pattern = (
+            r"GOOG4-HMAC-SHA256 Credential=(.*?)/(\d+/.*?/storage/goog4_request), "
+            "SignedHeaders=(.*), Signature=(.*)"
+        )
+        match = re.fullmatch(pattern, request.headers["Authorization"])
+        if not match or set(headers_of(request, ("x-goog-",))) - set(match[3].split(";")):
+            return "AccessDenied"
+        if request.headers["x-goog-content-sha256"] != hashlib.sha256(request.content).hexdigest():
+            return "BadDigest"
+        expected = signature_as_google(
+            request, match[3].split(";"), self.secrets[match[1]], match[2]
+        )
+        return None if expected == match[4] else "SignatureDoesNotMatch"
+
     def fault_in_signature(self, request):
+        if self.is_google and headers_of(request, ("x-goog-",)):
+            return self.fault_in_googles_signature(request)
         pattern = r"Credential=(.*?)/\d+/(.*?)/s3/aws4_request, SignedHeaders=(.*), Signature=(.*)"
         match = re.search(pattern, request.headers.get("Authorization", ""))
         if not match or match[1] not in self.secrets:
@@ -103,10 +142,7 @@ class MockS3(Endpoint):
         names = match[3].split(";")
         if set(headers_of(request, ("x-amz-", "content-type", "content-md5", "host"))) - set(names):
             return "AccessDenied"
-        if (
-            request.headers["x-amz-content-sha256"]
-            != hashlib.sha256(request.body.encode()).hexdigest()
-        ):
+        if request.headers["x-amz-content-sha256"] != hashlib.sha256(request.content).hexdigest():
             return "XAmzContentSHA256Mismatch"
         credentials = Credentials(match[1], self.secrets[match[1]])
         expected = signature_by_botocore(request, names, credentials, match[2])
@@ -163,11 +199,23 @@ class MockS3(Endpoint):
             inside += f"<Contents><Key>{name}</Key><Size>{size}</Size></Contents>"
         return result("ListBucketResult", inside)
 
+    def put_content(self, request):
+        name, value = (
+            ("x-goog-if-generation-match", "0") if self.is_google else ("if-none-match", "*")
+        )
+        if request.headers[name] == value and request.key in self.objects:
+            return 412, error("PreconditionFailed")
+        digest = base64.b64encode(hashlib.md5(request.content).digest()).decode()
+        if request.headers.get("content-md5", digest) != digest:
+            return 400, error("BadDigest")
+        content = request.content
+        self.objects[request.key] = Stored(len(content), headers_of(request, PLACING), content)
+        return (200,)
+
     def put(self, request):
         source = request.headers["x-amz-copy-source"]
         if source is None:
-            self.objects[request.key] = Stored(0, headers_of(request, PLACING))
-            return (200,)
+            return self.put_content(request)
         original = self.objects.get(unquote(source)[1:])
         if original is None:
             return 404, error("NoSuchKey")
@@ -208,3 +256,24 @@ class MockS3(Endpoint):
         """Those that a batch deletion names."""
         names = re.findall("<Key>(.*?)</Key>", request.body)
         return [f"{request.key}/{html.unescape(name)}" for name in names]
+
+
+class MockBucket:
+    """One bucket of a MockS3, as a Lake's storage."""
+
+    kind = "s3"
+
+    def __init__(self, server, scheme="s3"):
+        self.server = server
+        self.url = f"{scheme}://lake"
+        self.settings = {key.replace("s3", scheme): each for key, each in server.settings.items()}
+        server.is_google = scheme == "gs"
+
+    def put(self, path, content):
+        self.server.objects[f"lake{path}"] = Stored(len(content), content=content)
+
+    def get(self, path):
+        return self.server.objects[f"lake{path}"].content
+
+    def files(self, folder):
+        return {name: each.size for name, each in self.server.files(f"lake{folder}").items()}

@@ -34,8 +34,8 @@ static void note_left(Purge *self, const char *location, const char *reason) {
     self->first_left = g_strdup_printf("%s: %s", location, reason);
 }
 
-static gboolean delete_doomed(Purge *self, GError **error) {
-  for (FileRank rank = 0; rank < RANK_COUNT; rank++) {
+static gboolean delete_doomed(Purge *self, FileRank highest, GError **error) {
+  for (FileRank rank = 0; rank <= highest; rank++) {
     GPtrArray *files = self->doomed[rank];
     if (!self->order->check_held(self->order->data, error))
       return FALSE;
@@ -52,7 +52,7 @@ static gboolean doom(FileRank rank, const char *location, gpointer purge, GError
     g_ptr_array_add(self->doomed[rank], g_strdup(location));
   else
     note_left(self, location, "it is outside the table's own folders, or somebody else needs it");
-  return self->doomed[rank]->len < BATCH || delete_doomed(self, error);
+  return self->doomed[rank]->len < BATCH || delete_doomed(self, rank, error);
 }
 
 /* A missing file is one that an earlier attempt has dealt with. */
@@ -69,7 +69,7 @@ static gboolean delete_reached(Purge *self, const char *pointer, gboolean owns_d
   for (FileRank rank = 0; rank < RANK_COUNT; rank++)
     self->doomed[rank] = text_list_new();
   if (!reach_walk(pointer, &(ReachVisitor){owns_data, doom, forgives, self}, error) ||
-      !delete_doomed(self, error))
+      !delete_doomed(self, RANK_POINTER, error))
     return FALSE;
   if (self->left > 0)
     log_warning("the purge of %s left %" G_GUINT64_FORMAT " files, such as %s", pointer, self->left,

@@ -69,8 +69,8 @@ static gboolean refuse_taken(const S3Request *put, GError **error) {
               put->bucket->authority);
 }
 
-/* An attempt whose reply was lost may have made the object. Only its bytes can tell, since an
- * encrypted object's ETag is no digest. */
+/* An attempt whose reply was lost may have made the object, and libcurl repeats some unasked. Only
+ * the bytes can tell, since an encrypted object's ETag is no digest. */
 static gboolean check_own(const S3Request *put, GError **error) {
   Comparison comparison = {0};
   comparison.rest = g_bytes_get_data(put->content, &comparison.left);
@@ -104,7 +104,7 @@ gboolean s3_write_new(const Location *file, GBytes *content, GError **error) {
   if (s3_send(&put, &transfer, &failure))
     return TRUE;
   if (transfer.status == 412)
-    return transfer.attempts > 0 ? check_own(&put, error) : refuse_taken(&put, error);
+    return check_own(&put, error);
   if (transfer.status == 501)
     return look_and_put(&put, error);
   return fail(error, ERROR_STORAGE, "%s", failure->message);
