@@ -111,10 +111,11 @@ HANDLER(drop_entry) {
   return entry_drop(&call->change, kind, call->name, purges, error);
 }
 
-/* A report's filter may quote a table's data, so only its measures are logged. */
+/* A report's filter may quote a table's data, so only its measures are logged. The table need not
+ * exist: Java reports a staged create's rows before it commits, and logs a stack trace for a 404.
+ */
 HANDLER(take_report) {
-  if (!input_check(call->body, "report-type", JSON_STRING, REQUIRED, error) ||
-      !rest_find_entry(call, error))
+  if (!input_check(call->body, "report-type", JSON_STRING, REQUIRED, error))
     return FALSE;
   g_autofree char *measures = json_dumps(json_object_get(call->body, "metrics"), JSON_COMPACT);
   log_debug("%.32s on %s from %s: %.4096s",

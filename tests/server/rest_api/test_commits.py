@@ -434,5 +434,6 @@ def test_crossing_transactions_all_land_whole(rest_node, connect_rest, rest, nam
 def test_a_report_is_taken(rest, namespace, table):
     report = {"report-type": "scan-report", "table-name": "t", "metrics": {}}
     rest.post(entry_path(namespace, "t") + "/metrics", report).expect(204)
-    rest.post(entry_path(namespace, "u") + "/metrics", report).refused(404, "NoSuchTableException")
+    rest.stage(namespace, "u")
+    rest.post(entry_path(namespace, "u") + "/metrics", report).expect(204)
     assert "report-type" in rest.post(entry_path(namespace, "t") + "/metrics", {}).text
