@@ -16,6 +16,7 @@ from growth import growth
 from moves import moves
 from ownership import ownership
 from replies import replies
+from rest import rest
 from scale import scale
 from support.icelatch import Icelatch
 from support.postgres import Postgres
@@ -23,7 +24,7 @@ from support.stores import MariaDb, as_hive_leaves_it, new_sqlite_store
 from support.tools import HIVE_LAYOUTS
 
 PARTS = ["2.3.10", "4.0.1", "scale", "crowds", "ownership", "bystanders", "sqlite"]
-PARTS += ["replies", "growth", "moves", "postgres"]
+PARTS += ["replies", "growth", "moves", "postgres", "rest"]
 
 
 def new_catalog(database: MariaDb, layout: str, warehouse: Path) -> Any:
@@ -55,6 +56,8 @@ def run_part(database: MariaDb, part: str, seconds: float) -> None:
             bystanders(new_sqlite_catalog(Path(folder)), Path(folder), seconds)
         elif part == "replies":
             replies(new_catalog(database, "4.0", Path(folder)), Path(folder))
+        elif part == "rest":
+            rest(new_catalog(database, "2.3", Path(folder)), Path(folder), seconds)
         elif part == "growth":
             growth(new_catalog(database, "4.0", Path(folder)), Path(folder))
         else:

@@ -204,11 +204,12 @@ gboolean schema_add_own_tables(DbPool *pool, const DbLayout *found, gint64 forma
   g_autoptr(GError) failure = NULL;
   if (!create_own_tables(pool, &failure))
     log_warning(
-        "%s. Until a node starts with it, %scatalogs take no parameters", failure->message,
+        "%s. Until a node starts with it, %scatalogs may take no parameters, and the REST door ignores Idempotency-Key",
+        failure->message,
         db_layout_has_table(found, "ICELATCH_FILE_CLAIMS")
             ? ""
             : "file work that a node leaves unfinished needs a hand, a create does not wait "
-              "for a deletion, and ");
+              "for a deletion, ");
   return TRUE;
 }
 
