@@ -34,7 +34,9 @@ class Reply:
         self.status = response.status
         self.headers = response.headers
         self.text = response.read().decode()
-        self.json = json.loads(self.text) if self.text else None
+        # The reference server answers a request that it cannot parse with a page of HTML.
+        is_page = self.headers.get_content_type() == "text/html"
+        self.json = json.loads(self.text) if self.text and not is_page else None
 
     def expect(self, status=200):
         """The body, which must have come with this status."""
