@@ -9,8 +9,10 @@ import os
 import pytest
 from pyiceberg.catalog.hive import HiveCatalog
 
+from support.hdfs import Hdfs
 from support.icelatch import Icelatch
 from support.postgres import Postgres
+from support.seaweed import Seaweed
 from support.spark import Spark
 from support.stores import MariaDb
 from support.trino import Trino
@@ -62,6 +64,23 @@ def trino(trinos_node, icelatch):
 def spark(icelatch):
     with Spark(icelatch.uri) as engine:
         yield engine
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with Seaweed() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def hdfs():
+    with Hdfs() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["s3", "hdfs"])
+def storage(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

@@ -26,10 +26,9 @@ from support.client import (
     pointer_of,
     refusal,
 )
-from support.hdfs import Hdfs
 from support.icelatch import Icelatch, run_icelatch
 from support.partitions import partition
-from support.seaweed import ACCESS_KEY, BUCKET, SECRET_KEY, Seaweed, environment_without_aws
+from support.seaweed import ACCESS_KEY, BUCKET, SECRET_KEY, environment_without_aws
 from support.stores import new_sqlite_store
 
 NUMBERS = itertools.count(1)
@@ -39,23 +38,6 @@ FILES = {"data": 5, "deep/er/data": 3}
 only_s3 = pytest.mark.parametrize("storage", ["s3"], indirect=True)
 only_hdfs = pytest.mark.parametrize("storage", ["hdfs"], indirect=True)
 on_both_stores = pytest.mark.parametrize("store_kind", ["sqlite", "server"])
-
-
-@pytest.fixture(scope="module")
-def s3():
-    with Seaweed() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def hdfs():
-    with Hdfs() as cluster:
-        yield cluster
-
-
-@pytest.fixture(params=["s3", "hdfs"])
-def storage(request):
-    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

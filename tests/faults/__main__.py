@@ -42,6 +42,9 @@ def print_summary(evidence, verdict):
     row("refused", verdict.outcomes["refused"])
     row("unknown", verdict.outcomes["unknown"], f"{verdict.unknown_but_applied:,} were applied")
     row("sent more than once", sum(commit.copies > 1 for commit in evidence.commits.values()))
+    by_rest = [commit for commit in evidence.commits.values() if commit.sent.rest_style]
+    row("over REST", sum(commit.acknowledged for commit in by_rest), "of the acknowledged")
+    row("transactions", verdict.transactions, "applied; each table's part counts above")
     print("Locks")
     row("live leases", verdict.leases)
     row("longest stall", round(verdict.longest_stall, 1), "s between a table's locked commits")

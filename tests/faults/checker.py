@@ -7,6 +7,8 @@ commit's writer built on. A commit may have been sent several times. It is
 - *refused* if every copy was answered with an error, or any copy with a conflict. A conflict tells
   the client to delete its file, so it speaks for all copies. Other errors speak for one;
 - *unknown* otherwise, and then may be in the chain or not.
+
+A transaction is one commit for each of its tables, and they share their answers.
 """
 
 import functools
@@ -25,8 +27,9 @@ VIOLATIONS = {
     "refused-but-applied": "refused, but in the chain",
     "corrupt": "a row that no sequence of commits explains",
     "stale-read": "a read that missed an acknowledged commit",
+    "half-applied": "a transaction that is, or was seen, in only some of its tables",
     "overlap": "two live leases on one name",
-    "stuck": "a table that locking writers could not commit to",
+    "stuck": "a table or a REST writer that got no commit under a lock",
 }
 
 # A node does not write a sign of life within 20 ms of the last, and it counts whole milliseconds.
@@ -84,6 +87,8 @@ class Evidence:
         self.last_fault_at = -math.inf
         # For each table, when each acknowledged commit under a lock began.
         self.locked_commits = defaultdict(list)
+        # The same for each style of REST writer.
+        self.rest_commits = defaultdict(list)
         self.add(entries)
 
     def add(self, entries):
@@ -113,10 +118,12 @@ class Evidence:
             self.acknowledged += 1
             if commit.sent.under_lock:
                 self.locked_commits[commit.sent.table].append(commit.sent.read_at)
+            if commit.sent.rest_style:
+                self.rest_commits[commit.sent.rest_style].append(commit.sent.read_at)
         commit.acknowledged_at = min(commit.acknowledged_at, entry.at)
 
-    def has_recovered(self, table):
-        return any(at > self.last_fault_at for at in reversed(self.locked_commits[table]))
+    def has_recovered(self, times):
+        return any(at > self.last_fault_at for at in reversed(times))
 
 
 @dataclass
@@ -124,6 +131,7 @@ class Verdict:
     violations: list = field(default_factory=list)
     outcomes: Counter = field(default_factory=Counter)
     unknown_but_applied: int = 0
+    transactions: int = 0
     leases: int = 0
     longest_stall: float = 0.0
 
@@ -146,10 +154,11 @@ def chain_of(final, commits):
 
 
 def check_commits(verdict, table, final, commits):
+    """Return each pointer's place in the chain, or None if there is no chain."""
     chain = chain_of(final, commits)
     if chain is None:
         verdict.report("corrupt", f"{table}: no commits lead to {final.pointer}")
-        return
+        return None
     if functools.reduce(appended, chain[1:], EMPTY) != final.contents:
         verdict.report("corrupt", f"{table}: its contents are not those of {final.pointer}")
 
@@ -169,19 +178,51 @@ def check_commits(verdict, table, final, commits):
         if times > 1:
             verdict.report("duplicated", f"{table}: {change} is there {times} times")
     check_reads(verdict, table, places, commits)
+    return places
 
 
-def check_reads(verdict, table, places, commits):
-    """This also finds a pointer that went back and was then brought forward by a late copy."""
+def stale_reads(places, commits, known_at):
+    """The commits whose writer asked for the table after a later one than it got was known to be
+    there. known_at(commit) says since when that was."""
     superseded_at = {}
     earliest = math.inf
     for pointer in reversed(places):
         superseded_at[pointer] = earliest
         if pointer in commits:
-            earliest = min(earliest, commits[pointer].acknowledged_at)
+            earliest = min(earliest, known_at(commits[pointer]))
+    sent = (commit.sent for commit in commits.values())
+    return [each for each in sent if each.read_at > superseded_at.get(each.base, math.inf)]
+
+
+def check_reads(verdict, table, places, commits):
+    """This also finds a pointer that went back and was then brought forward by a late copy."""
+    for sent in stale_reads(places, commits, lambda commit: commit.acknowledged_at):
+        verdict.report("stale-read", f"{table}: {sent.base} at {sent.read_at}")
+
+
+def check_transactions(verdict, commits, chains):
+    """`chains` has the places of each table that has a chain."""
+    parts = defaultdict(list)
     for commit in commits.values():
-        if commit.sent.read_at > superseded_at.get(commit.sent.base, math.inf):
-            verdict.report("stale-read", f"{table}: {commit.sent.base} at {commit.sent.read_at}")
+        if commit.sent.transaction and commit.sent.table in chains:
+            parts[commit.sent.transaction].append(commit.sent)
+    for name, sent in parts.items():
+        lacking = [each.table for each in sent if each.pointer not in chains[each.table]]
+        verdict.transactions += not lacking
+        if 0 < len(lacking) < len(sent):
+            verdict.report("half-applied", f"{name} is not in {', '.join(lacking)}")
+
+
+def check_transactions_at_once(verdict, commits, by_table, chains):
+    """Once any part of a transaction has been read, no later read may lack another."""
+    seen_at = defaultdict(lambda: math.inf)
+    for commit in commits.values():
+        base = commits.get(commit.sent.base)
+        if base and (name := base.sent.transaction):
+            seen_at[name] = min(seen_at[name], commit.sent.shown_at)
+    for table, places in chains.items():
+        for sent in stale_reads(places, by_table[table], lambda c: seen_at[c.sent.transaction]):
+            verdict.report("half-applied", f"{table}: {sent.base} was read at {sent.read_at}")
 
 
 def check_leases(verdict, locks, lease):
@@ -202,18 +243,17 @@ def check_leases(verdict, locks, lease):
             longest = max(longest, each, key=lambda either: either.end)
 
 
-def check_progress(verdict, table, evidence, patience):
-    """Only commits under a lock count, since the others would pass a lock that never ends."""
-    times = sorted(evidence.locked_commits[table])
-    stall = max((after - before for before, after in itertools.pairwise(times)), default=0.0)
-    verdict.longest_stall = max(verdict.longest_stall, stall)
-    if not evidence.has_recovered(table):
-        verdict.report("stuck", f"{table}: no commit under a lock after the last fault")
+def check_progress(verdict, subject, times, evidence, patience):
+    """Return the longest stall."""
+    stall = max((after - before for before, after in itertools.pairwise(sorted(times))), default=0)
+    if not evidence.has_recovered(times):
+        verdict.report("stuck", f"{subject} after the last fault")
     elif stall > patience:
-        verdict.report("stuck", f"{table}: no commit under a lock for {stall:.1f} s")
+        verdict.report("stuck", f"{subject} for {stall:.1f} s")
+    return stall
 
 
-def check(evidence, finals, lease, patience):
+def check(evidence, finals, lease, patience, rest_styles=()):
     """`finals` has the FinalState of each table. The lease and the patience are in seconds."""
     verdict = Verdict(outcomes=Counter(commit.outcome for commit in evidence.commits.values()))
     by_table = defaultdict(dict)
@@ -221,8 +261,18 @@ def check(evidence, finals, lease, patience):
         by_table[commit.sent.table][pointer] = commit
     for table in sorted(by_table.keys() - finals.keys()):
         verdict.report("corrupt", f"{table}: it is gone, or is under two names")
+    chains = {}
     for table, final in finals.items():
-        check_commits(verdict, table, final, by_table[table])
-        check_progress(verdict, table, evidence, patience)
+        if places := check_commits(verdict, table, final, by_table[table]):
+            chains[table] = places
+        # Only commits under a lock count, since the others would pass a lock that never ends.
+        subject, times = f"{table}: no commit under a lock", evidence.locked_commits[table]
+        stall = check_progress(verdict, subject, times, evidence, patience)
+        verdict.longest_stall = max(verdict.longest_stall, stall)
+    for style in rest_styles:
+        times = evidence.rest_commits[style]
+        check_progress(verdict, f"{style}: no commit", times, evidence, patience)
+    check_transactions(verdict, evidence.commits, chains)
+    check_transactions_at_once(verdict, evidence.commits, by_table, chains)
     check_leases(verdict, evidence.locks, lease)
     return verdict

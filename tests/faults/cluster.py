@@ -7,23 +7,31 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from faults.commit_cutter import CommitCutter
 from faults.journal import Fault, Journal, JournalReader
 from faults.schedule import STYLES
-from faults.tables import CONTENTS, DATABASE, EMPTY, FinalState, SharedTable
+from faults.snapshots import read_metadata
+from faults.tables import CONTENTS, DATABASE, EMPTY, FinalState, SharedTable, last_commit
 from faults.writer import ORDER_SIZE
 from metastore import ttypes
 from support.client import PATIENCE, Client, commit_of, external_table, pointer_of, refusal
 from support.iceberg_files import IcebergFiles
 from support.icelatch import Icelatch
 from support.postgres import Postgres
+from support.process import free_port
+from support.rest import Rest
 from support.stores import MariaDb, new_sqlite_store
 
 LEASE = 0.4
 LONGEST_OUTAGE = 0.5
 TABLE_NAMES = [["a"], ["b"], ["c"], ["d"], ["e", "e_renamed"], ["f", "f_renamed"]]
 TABLES_WITH_FILES = {"a", "e"}
+TABLES_WITH_BOTH_DOORS = ["g", "h"]
+RESERVED_TABLES = ["i", "j"]
+# Seconds. No writer is this far behind, and a long run's files would fill the disk.
+OLDEST_FILE = 120
 
 
 def node_settings(guard):
@@ -56,6 +64,36 @@ def writer_environment(folder):
     }
     subprocess.run([sys.executable, "-c", "import faults.writer"], env=environment, check=True)
     return environment
+
+
+def create_by_rest(port, name):
+    properties = {CONTENTS: EMPTY, "write.metadata.previous-versions-max": "3"}
+    with Rest(port) as rest:
+        pointer = rest.create(DATABASE, name, properties=properties)["metadata-location"]
+    return SharedTable([name], pointer, True, name in RESERVED_TABLES)
+
+
+def sweep(table):
+    folder = Path(table.first_pointer.removeprefix("file:")).parent
+    written_at = {}
+    for path in folder.iterdir():
+        # A node takes back the file of a commit that did not land.
+        with contextlib.suppress(FileNotFoundError):
+            written_at[path] = path.stat().st_mtime
+    limit = max(written_at.values()) - OLDEST_FILE
+    for path in written_at:
+        if written_at[path] < limit:
+            path.unlink(missing_ok=True)
+
+
+def final_state(table, row):
+    """Thrift's readers go by the row, and REST's by the file, so the two must agree."""
+    pointer = pointer_of(row)
+    copies = [row.parameters]
+    if table.has_both_doors:
+        copies.append(read_metadata(pointer)["properties"])
+    contents = " or ".join(sorted({each[CONTENTS] for each in copies}))
+    return FinalState(table.first_pointer, last_commit(copies[-1], pointer), contents)
 
 
 class WriterProcess:
@@ -107,18 +145,28 @@ class Cluster:
             urls = [new_sqlite_store(folder).url]
         warehouse = folder / "warehouse"
         settings = node_settings(guard)
-        self.nodes = [stack.enter_context(Icelatch(url, warehouse, settings)) for url in urls]
+        rest_ports = [free_port() for _ in urls]
+        self.nodes = [
+            stack.enter_context(
+                Icelatch(url, warehouse, settings | {"rest.listen": f"127.0.0.1:{port}"})
+            )
+            for url, port in zip(urls, rest_ports, strict=True)
+        ]
         self.tables = self.create_tables(warehouse)
+        names = TABLES_WITH_BOTH_DOORS + RESERVED_TABLES
+        self.rest_tables = [create_by_rest(rest_ports[0], name) for name in names]
+        self.tables += self.rest_tables
+        self.swept_at = time.monotonic()
 
         ports = [node.port for node in self.nodes]
-        shared = {"seed": seed, "ports": ports, "lease": LEASE, "tables": self.tables}
+        by_thrift = {"seed": seed, "ports": ports, "lease": LEASE, "tables": self.tables}
+        by_rest = by_thrift | {"ports": rest_ports, "tables": self.rest_tables}
         environment = writer_environment(folder)
-        self.writers = {
-            style: stack.enter_context(
-                contextlib.closing(WriterProcess(style, paths[style], environment, **shared))
-            )
-            for style in STYLES
-        }
+        self.writers = {}
+        for name, style in STYLES.items():
+            shared = by_rest if style.uses_rest else by_thrift
+            writer = WriterProcess(name, paths[name], environment, **shared)
+            self.writers[name] = stack.enter_context(contextlib.closing(writer))
 
     def create_tables(self, warehouse):
         tables = []
@@ -151,6 +199,10 @@ class Cluster:
             assert node.process.poll() is None, f"a node ended by itself:\n{node.log[-20000:]}"
         for writer in self.writers.values():
             writer.revive()
+        if time.monotonic() - self.swept_at > OLDEST_FILE / 4:
+            self.swept_at = time.monotonic()
+            for table in self.rest_tables:
+                sweep(table)
         return self.new_entries()
 
     def new_entries(self):
@@ -195,6 +247,5 @@ class Cluster:
         for table in self.tables:
             found = [row for row in rows if row.tableName in table.names]
             if len(found) == 1:
-                state = pointer_of(found[0]), found[0].parameters[CONTENTS]
-                finals[table.key] = FinalState(table.first_pointer, *state)
+                finals[table.key] = final_state(table, found[0])
         return finals

@@ -1,16 +1,19 @@
 """What each writer notes down. Times are time.monotonic(), which all processes here share."""
 
 import json
+import math
 import os
 from typing import NamedTuple
 
 # What came back for one copy of a commit. A conflict is an error in the words on which Iceberg's
-# clients delete their new file and try again.
+# clients delete their new file and try again, or over REST a 4xx.
 SUCCESS, CONFLICT, ERROR = "success", "conflict", "error"
 
 
 class Sent(NamedTuple):
-    """One copy of a commit is about to be sent. The pointer names the commit."""
+    """One copy of a commit is about to be sent. The pointer names the commit.
+
+    Over REST the server chooses the pointer, so a name that is kept in the table stands in."""
 
     table: str
     pointer: str
@@ -20,6 +23,12 @@ class Sent(NamedTuple):
     # Just before the writer asked for the table, and was shown `base`.
     read_at: float
     under_lock: bool
+    # Just after it was shown `base`.
+    shown_at: float = math.inf
+    # The writer's style, if it goes through REST.
+    rest_style: str = ""
+    # The same for each table's part of one transaction.
+    transaction: str = ""
 
 
 class Answered(NamedTuple):
@@ -55,13 +64,14 @@ KINDS = {kind.__name__: kind for kind in (Sent, Answered, Held, Released, Fault)
 
 
 class Journal:
-    """Each entry is one write, so a killed writer loses none and threads do not mix theirs."""
+    """Each note is one write, so a killed writer loses none and threads do not mix theirs."""
 
     def __init__(self, path):
         self.descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
 
-    def note(self, entry):
-        os.write(self.descriptor, json.dumps([type(entry).__name__, *entry]).encode() + b"\n")
+    def note(self, *entries):
+        lines = [json.dumps([type(entry).__name__, *entry]) + "\n" for entry in entries]
+        os.write(self.descriptor, "".join(lines).encode())
 
     def close(self):
         os.close(self.descriptor)

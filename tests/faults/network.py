@@ -1,6 +1,8 @@
 """A writer's way to the nodes, which delays, drops and repeats messages when it is told to."""
 
 import contextlib
+import http.client
+import json
 import socket
 import threading
 import time
@@ -16,6 +18,13 @@ from metastore import Metastore, ttypes
 READ_TIMEOUT = 10.0
 PAUSE_AFTER_FAILURE = 0.05
 
+
+class RestError(Exception):
+    def __init__(self, status, body):
+        super().__init__(status, body)
+        self.status = status
+
+
 # Any other exception ends the writer, and so fails the run.
 ERRORS = (
     ttypes.MetaException,
@@ -23,6 +32,7 @@ ERRORS = (
     ttypes.NoSuchObjectException,
     ttypes.NoSuchLockException,
     Metastore.TApplicationException,
+    RestError,
 )
 
 
@@ -55,7 +65,7 @@ class Connection:
     def attempt(self, action, *arguments):
         try:
             return action(*arguments)
-        except (OSError, EOFError, TTransportException) as error:
+        except (OSError, EOFError, TTransportException, http.client.HTTPException) as error:
             self.close()
             raise Unanswered from error
 
@@ -79,8 +89,36 @@ class Connection:
         self.socket.close()
 
 
+class RestConnection(Connection):
+    """A call's arguments are its verb, path, body and headers."""
+
+    def __init__(self, port):
+        self.socket = http.client.HTTPConnection("127.0.0.1", port, timeout=READ_TIMEOUT)
+        self.attempt(self.socket.connect)
+
+    def send(self, call):
+        call.leaving()
+        self.attempt(self.socket.request, *call.arguments)
+
+    def await_reply(self):
+        self.attempt(self.socket.sock.recv, 1, socket.MSG_PEEK)
+
+    def receive(self, call):
+        reply = self.attempt(self.socket.getresponse)
+        body = self.attempt(reply.read)
+        # The outcome is unknown, so it is no better than silence.
+        if reply.status >= 500 and not (reply.status == 503 and reply.getheader("Retry-After")):
+            raise Unanswered
+        error = RestError(reply.status, body) if reply.status not in (200, 204) else None
+        call.answered(error)
+        if error:
+            raise error
+        return json.loads(body) if body else None
+
+
 class Network:
-    def __init__(self, ports, lease, journal, chance):
+    def __init__(self, kind, ports, lease, journal, chance):
+        self.kind = kind
         self.ports = ports
         self.lease = lease
         self.journal = journal
@@ -95,7 +133,7 @@ class Network:
 
     def connect(self):
         if not self.connection:
-            self.connection = Connection(self.chance.choice(self.ports))
+            self.connection = self.kind(self.chance.choice(self.ports))
         return self.connection
 
     def take_order(self):
@@ -148,7 +186,7 @@ class Network:
 
         def send():
             with contextlib.suppress(Unanswered, *ERRORS):
-                connection = Connection(port)
+                connection = self.kind(port)
                 with contextlib.closing(connection):
                     connection.send(call)
                     connection.receive(call)

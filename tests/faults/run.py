@@ -5,7 +5,7 @@ import time
 
 from faults.checker import Evidence, check
 from faults.cluster import LEASE, Cluster
-from faults.schedule import schedule
+from faults.schedule import REST_STYLES, schedule
 
 # How long a table may go without a commit under a lock before it counts as stuck.
 PATIENCE = 60.0
@@ -21,16 +21,21 @@ class Watch:
         self.evidence = Evidence()
         self.start = time.monotonic()
 
+    def progress(self):
+        """When commits began: each table's under a lock, and each REST writer's."""
+        evidence = self.evidence
+        locked = {table.key: evidence.locked_commits[table.key] for table in self.cluster.tables}
+        return locked | {style: evidence.rest_commits[style] for style in REST_STYLES}
+
     def until(self, condition):
         """There is no deadline while every table makes progress, so a slow machine only waits."""
         while True:
             self.evidence.add(self.cluster.tend())
             if condition():
                 return
-            for table in self.cluster.tables:
-                times = self.evidence.locked_commits[table.key]
+            for subject, times in self.progress().items():
                 if time.monotonic() - (times[-1] if times else self.start) > PATIENCE:
-                    raise Stalled(f"{table.key}: no commit under a lock for {PATIENCE:.0f} s")
+                    raise Stalled(f"{subject}: no commit for {PATIENCE:.0f} s")
             time.sleep(0.05)
 
     def until_acknowledged(self, count):
@@ -46,8 +51,7 @@ class Watch:
         self.until(done)
 
     def until_writable(self):
-        tables = self.cluster.tables
-        self.until(lambda: all(self.evidence.has_recovered(table.key) for table in tables))
+        self.until(lambda: all(map(self.evidence.has_recovered, self.progress().values())))
 
 
 def run(folder, store, commits, faults, seed, guard="enforce", progress=None):
@@ -71,7 +75,7 @@ def run(folder, store, commits, faults, seed, guard="enforce", progress=None):
             stalled = str(error)
         cluster.stop_writers()
         evidence.add(cluster.new_entries())
-        verdict = check(evidence, cluster.final_states(), LEASE, PATIENCE)
+        verdict = check(evidence, cluster.final_states(), LEASE, PATIENCE, REST_STYLES)
     if stalled and not verdict.count("stuck"):
         verdict.report("stuck", stalled)
     return evidence, verdict

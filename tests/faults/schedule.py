@@ -11,6 +11,10 @@ class Style(NamedTuple):
     reconnects: bool = False
     renames: bool = False
     resends: bool = False
+    uses_rest: bool = False
+    transacts: bool = False
+    # An Idempotency-Key.
+    sends_key: bool = False
 
     def calls(self, method):
         return {"alter": True, "heartbeat": self.heartbeats}.get(method, self.locks)
@@ -23,7 +27,12 @@ STYLES = {
     "renaming": Style(expects=True, renames=True),
     "resending": Style(locks=True, heartbeats=True, resends=True),
     "resending-lock-free": Style(expects=True, resends=True),
+    "rest": Style(resends=True, uses_rest=True),
+    "rest-keyed": Style(resends=True, uses_rest=True, sends_key=True),
+    "transacting": Style(resends=True, uses_rest=True, transacts=True),
+    "transacting-keyed": Style(resends=True, uses_rest=True, transacts=True, sends_key=True),
 }
+REST_STYLES = [name for name, style in STYLES.items() if style.uses_rest]
 
 DATABASE_FAULTS = ["kill-database", "cut-before-commit", "cut-after-commit"]
 # A slow holder keeps its lock for longer than a lease, by heartbeats.

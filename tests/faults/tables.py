@@ -7,6 +7,8 @@ POINTER = "metadata_location"
 PREVIOUS_POINTER = "previous_metadata_location"
 # Stands in for a table's rows: a digest of every commit that the table was built on, in order.
 CONTENTS = "contents"
+# Names the last commit, in a table that is written through both doors.
+LAST_COMMIT = "last-commit"
 EMPTY = "empty"
 DATABASE = "faults"
 
@@ -15,6 +17,9 @@ class SharedTable(NamedTuple):
     # Renames move the table back and forth if there are two.
     names: list
     first_pointer: str
+    has_both_doors: bool = False
+    # Only transactions write it. Among single commits, they would nearly always come too late.
+    is_reserved: bool = False
 
     @property
     def key(self):
@@ -35,6 +40,10 @@ class FinalState(NamedTuple):
     first_pointer: str
     pointer: str
     contents: str
+
+
+def last_commit(properties, pointer):
+    return properties.get(LAST_COMMIT, pointer)
 
 
 def appended(contents, pointer):

@@ -17,7 +17,9 @@ from faults.journal import (
     Released,
     Sent,
 )
+from faults.network import RestError
 from faults.tables import EMPTY, FinalState, appended
+from faults.writer import CommitCall
 
 LEASE = 10
 PATIENCE = 60
@@ -167,3 +169,69 @@ def test_a_journal_is_read_in_whole_entries_and_once(tmp_path):
     path.write_bytes(whole)
     assert reader.new_entries() == entries[-1:]
     assert reader.new_entries() == []
+
+
+def part(table, pointer, base, *answers, at=1, transaction=""):
+    """Like commit(), over REST. Its base is shown half a second after `at`."""
+    sent = Sent(table, pointer, base, pointer, at, False, at + 0.5, "rest", transaction)
+    replies = [Answered(pointer, answer, at + 1) for answer in answers if answer is not SILENCE]
+    return [sent] * len(answers) + replies
+
+
+def transaction(*answers):
+    """It adds "b" to the table t, and "y" to u."""
+    parts = [("t", "b", "a"), ("u", "y", "x")]
+    return [entry for each in parts for entry in part(*each, *answers, transaction="both")]
+
+
+def judge_two(entries, first, second, rest_styles=()):
+    """The journal begins with the good commits "a" to t and "x" to u."""
+    to_u = [Sent("u", "x", "0", "x", -5, True), Answered("x", SUCCESS, -4)]
+    evidence = Evidence([*commit("a", "0", SUCCESS, at=-5), *to_u, *entries])
+    verdict = check(evidence, {"t": final(first), "u": final(second)}, LEASE, PATIENCE, rest_styles)
+    return sorted(violation.kind for violation in verdict.violations)
+
+
+@pytest.mark.parametrize(
+    ("answers", "if_whole", "if_half", "if_absent"),
+    [
+        ([SUCCESS], [], ["half-applied", "lost"], ["lost"] * 2),
+        ([SILENCE], [], ["half-applied"], []),
+        ([CONFLICT], ["refused-but-applied"] * 2, ["half-applied", "refused-but-applied"], []),
+        (
+            [SILENCE, CONFLICT],
+            ["refused-but-applied"] * 2,
+            ["half-applied", "refused-but-applied"],
+            [],
+        ),
+    ],
+)
+def test_a_transaction_is_in_all_of_its_tables_or_none(answers, if_whole, if_half, if_absent):
+    entries = transaction(*answers)
+    assert judge_two(entries, "ab", "xy") == if_whole
+    assert judge_two(entries, "ab", "x") == judge_two(entries, "a", "xy") == if_half
+    assert judge_two(entries, "a", "x") == if_absent
+
+
+@pytest.mark.parametrize(("read_at", "found"), [(3.25, []), (4, ["half-applied"])])
+def test_a_transaction_that_was_seen_in_one_table_is_seen_in_the_other(read_at, found):
+    sees_it = part("t", "c", "b", CONFLICT, at=3)
+    misses_it = part("u", "z", "x", CONFLICT, at=read_at)
+    assert judge_two(transaction(SILENCE) + sees_it + misses_it, "ab", "xy") == found
+
+
+def test_a_rest_writer_that_never_commits_is_stuck():
+    assert judge_two(transaction(SUCCESS), "ab", "xy", ["rest"]) == []
+    assert judge_two(transaction(SILENCE), "a", "x", ["rest"]) == ["stuck"]
+
+
+@pytest.mark.parametrize(
+    ("status", "answer"),
+    [(400, CONFLICT), (404, CONFLICT), (409, CONFLICT), (429, ERROR), (503, ERROR)],
+)
+def test_a_4xx_speaks_for_every_copy_and_every_table(tmp_path, status, answer):
+    journal = Journal(tmp_path / "journal")
+    CommitCall(journal, transaction(SILENCE), "alter").answered(RestError(status, b""))
+    journal.close()
+    noted = JournalReader(tmp_path / "journal").new_entries()
+    assert [(entry.pointer, entry.answer) for entry in noted] == [("b", answer), ("y", answer)]

@@ -22,6 +22,7 @@ def test_nothing_is_lost_or_stuck(tmp_path, store):
     assert verdict.violations == []
     assert verdict.outcomes["refused"] > 0
     assert verdict.leases > 0
+    assert verdict.transactions > 0
     acknowledged = [commit for commit in evidence.commits.values() if commit.acknowledged]
     assert {commit.sent.change.rsplit("-", 2)[0] for commit in acknowledged} == set(STYLES)
 
