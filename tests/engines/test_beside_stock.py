@@ -9,15 +9,18 @@ from types import SimpleNamespace
 import pytest
 from hive_metastore import ThriftHiveMetastore
 from hive_metastore import ttypes as hive
+from pyiceberg.catalog.rest import RestCatalog
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TBufferedTransport
 
 from metastore import ttypes
 from support import rows
+from support.appenders import assert_no_row_is_lost
 from support.client import PATIENCE, Client, LockState, component, lock_of, lock_on, race, refusal
 from support.icelatch import Icelatch
 from support.process import wait_until
+from support.rest import REST, rest_uri
 from support.stock_hms import StockHms
 from support.tools import HIVE_LAYOUTS
 
@@ -52,7 +55,7 @@ def site(request, sql_server, tmp_path_factory):
     store = sql_server.new_store(HIVE_LAYOUTS[version])
     with (
         StockHms(version, store, warehouse, NO_TRANSFORMER) as hms,
-        Icelatch(store.url, warehouse) as first,
+        Icelatch(store.url, warehouse, REST) as first,
         Icelatch(store.url, warehouse, arguments=["--upstream", hms.uri]) as second,
         connect(hms) as stock,
         connect(first) as node,
@@ -285,6 +288,14 @@ def test_writers_never_hold_one_lock_together(site, db):
     assert race(writers) == [None] * len(writers)
     assert company == [1] * rounds * len(writers)
     assert len(set(lock_ids)) == len(company)
+    assert site.stock.show_locks(hive.ShowLocksRequest(db)).locks == []
+
+
+def test_rest_writers_beside_a_stock_servers_lose_no_row(site, db):
+    """A stock server's alter checks nothing, so only the lock keeps it from undoing a commit."""
+    hms, node, _ = site.servers
+    at_rest = functools.partial(RestCatalog, "rest", uri=rest_uri(node))
+    assert_no_row_is_lost(at_rest, hms.uri, (db, "t"))
     assert site.stock.show_locks(hive.ShowLocksRequest(db)).locks == []
 
 

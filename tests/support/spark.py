@@ -59,6 +59,12 @@ class Spark:
         with mock.patch.dict(os.environ, environment):
             self.session = SparkSession.builder.config(map=settings).getOrCreate()
 
+    def add_catalog(self, name, settings):
+        """One more of Iceberg's. Spark reads these when a statement first names it."""
+        self.session.conf.set(f"spark.sql.catalog.{name}", "org.apache.iceberg.spark.SparkCatalog")
+        for key, value in settings.items():
+            self.session.conf.set(f"spark.sql.catalog.{name}.{key}", value)
+
     def sql(self, statement):
         """Run one statement and return its rows as tuples."""
         return [tuple(row) for row in self.session.sql(statement).collect()]

@@ -5,10 +5,13 @@ import threading
 import pyarrow as pa
 import pytest
 from pyiceberg.catalog.hive import HiveCatalog
+from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.exceptions import CommitFailedException
 
 from support.client import in_background
 from support.hiveserver import ICEBERG, WITH_TRANSACTIONS, WITHOUT_TRANSACTIONS
+from support.icelatch import Icelatch
+from support.rest import REST, rest_uri
 
 
 @pytest.fixture
@@ -74,6 +77,23 @@ def test_a_table_in_a_named_catalog(sql, deployment, db, kind, tmp_path):
     assert sql("SELECT * FROM t") == [(7,)]
     sql("DROP TABLE t")
     assert sql("SHOW TABLES") == []
+
+
+@pytest.mark.parametrize("mode", [WITH_TRANSACTIONS], ids=["transactions"])
+@pytest.mark.parametrize("creator", ["hive", "rest"])
+def test_beside_the_rest_door(sql, deployment, db, creator):
+    with Icelatch(deployment.store.url, deployment.metastore.warehouse, REST) as node:
+        rest = RestCatalog("rest", uri=rest_uri(node))
+        if creator == "hive":
+            sql(f"CREATE EXTERNAL TABLE t (id bigint) {ICEBERG}")
+        else:
+            schema = pa.schema({"id": pa.int64()})
+            rest.create_table((db, "t"), schema, properties={"engine.hive.enabled": "true"})
+        rest.load_table((db, "t")).append(pa.table({"id": [1]}))
+        sql("INSERT INTO t VALUES (2)")
+        rest.load_table((db, "t")).append(pa.table({"id": [3]}))
+        assert sorted(sql.column("SELECT id FROM t")) == [1, 2, 3]
+        assert sorted(rest.load_table((db, "t")).scan().to_arrow()["id"].to_pylist()) == [1, 2, 3]
 
 
 def append_until(stop, catalog, name):
