@@ -35,7 +35,6 @@ TABLE_ACTIONS = SHARED_ACTIONS | {
 TABLE_REQUIREMENTS = {
     f"assert-{name}" for name in ("create", "table-uuid", "ref-snapshot-id", *ID_REQUIREMENTS)
 }
-UNKNOWN_TO_PYICEBERG = re.compile(r'"(variant|geometry|geography)|_ns", "[^}]*-default"')
 
 
 @pytest.fixture(scope="module")
@@ -99,15 +98,22 @@ def outcome(reply):
     return {200: "accepted", 409: "conflict"}.get(reply.status, "refused")
 
 
+def is_known_to_pyiceberg(table):
+    """It lacks parts of the format: some types of format 3, and engines' own kinds of blob."""
+    blobs = {blob["type"] for file in table["statistics"] for blob in file["blob-metadata"]}
+    lacking = r'"(variant|geometry|geography)|_ns", "[^}]*-default"'
+    has_new_type = re.search(lacking, json.dumps(table["schemas"]))
+    return not has_new_type and blobs <= {"apache-datasketches-theta-v1"}
+
+
 def load_file(reference, kind, result):
     """Have both libraries load the file of a reply. Return what Java would write for it."""
     path = Path(result["metadata-location"].removeprefix("file:"))
     content = path.read_bytes()
     stored = json.loads(gzip.decompress(content) if ".gz." in path.name else content)
     assert stored == result["metadata"]
-    text = json.dumps(stored)
-    if kind == "tables" and not UNKNOWN_TO_PYICEBERG.search(text):
-        assert TableMetadataUtil.parse_raw(text).location == stored["location"]
+    if kind == "tables" and is_known_to_pyiceberg(stored):
+        assert TableMetadataUtil.parse_raw(json.dumps(stored)).location == stored["location"]
     return reference.parse(kind, path)
 
 
