@@ -49,6 +49,7 @@ def trino_at_rest(trino, rest_url, rest_token):
         "iceberg.rest-catalog.uri": rest_url,
         "iceberg.rest-catalog.security": "OAUTH2",
         "iceberg.rest-catalog.oauth2.token": rest_token,
+        "iceberg.register-table-procedure.enabled": "true",
         "iceberg.expire_snapshots.min-retention": "0s",
         "iceberg.remove_orphan_files.min-retention": "0s",
     }

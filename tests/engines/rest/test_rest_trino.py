@@ -63,15 +63,18 @@ def test_maintenance(trino, sql, database, pyiceberg):
     assert len(table.snapshots()) == len(table.metadata.statistics) == 1
 
 
-def test_replace_rename_and_drop(sql, database, pyiceberg):
+def test_replace_rename_register_and_drop(sql, database, pyiceberg):
     sql("CREATE TABLE t AS SELECT 0 id")
     sql("CREATE OR REPLACE TABLE t AS SELECT 'one' name, 1 id")
     sql("ALTER TABLE t RENAME TO renamed")
     assert sql("SHOW TABLES") == [("renamed",)]
     assert sql("SELECT * FROM renamed") == [("one", 1)]
     folder = Path(pyiceberg.load_table((database, "renamed")).location().removeprefix("file:"))
+    sql(f"CALL system.unregister_table('{database}', 'renamed')")
+    sql(f"CALL system.register_table('{database}', 'found', 'file:{folder}')")
+    assert sql("SELECT * FROM found") == [("one", 1)]
     assert list(folder.rglob("*.parquet")) != []
-    sql("DROP TABLE renamed")
+    sql("DROP TABLE found")
     assert sql("SHOW TABLES") == []
     # Trino leaves this to the server.
     wait_until(lambda: list(folder.rglob("*.parquet")) == [], "the purge")
