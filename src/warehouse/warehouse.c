@@ -74,13 +74,49 @@ static GPtrArray *group_for(GArray *groups, const Place *place) {
   return group.files;
 }
 
+/* Reading links costs more than deleting, and files come folder by folder. */
+typedef struct {
+  char *spelling;
+  /* NULL unless it is on local disk, under a root, and has none inside it. */
+  char *resolved;
+} LastFolder;
+
+static void last_folder_clear(LastFolder *self) {
+  g_clear_pointer(&self->spelling, g_free);
+  g_clear_pointer(&self->resolved, g_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LastFolder, last_folder_clear)
+
+static void enter_folder(LastFolder *last, const char *folder) {
+  g_auto(Place) place = {0};
+  last_folder_clear(last);
+  last->spelling = g_strdup(folder);
+  if (place_find(folder, FOLLOW_LAST_LINK, &place, NULL) && place.storage == &local_storage &&
+      !place.holds_root)
+    last->resolved = location_to_text(place.location);
+}
+
+static gboolean find_next_file(LastFolder *last, const char *location, Place *place,
+                               GError **error) {
+  g_autofree char *folder = location_parent(location);
+  if (!text_equal(folder, last->spelling))
+    enter_folder(last, folder);
+  if (last->resolved == NULL)
+    return find_file(location, place, error);
+  g_autoptr(Location) given = location_parse(location);
+  g_autofree char *resolved = location_child(last->resolved, strrchr(given->path, '/') + 1);
+  *place = (Place){.storage = &local_storage, .location = location_parse(resolved)};
+  return TRUE;
+}
+
 gboolean warehouse_delete_files(GPtrArray *locations, GError **error) {
   g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(FileGroup));
   g_array_set_clear_func(groups, file_group_clear);
+  g_auto(LastFolder) last = {0};
   GError *first = NULL;
   for (guint index = 0; index < locations->len; index++) {
     g_auto(Place) place = {0};
-    if (!find_file(locations->pdata[index], &place, first == NULL ? &first : NULL))
+    if (!find_next_file(&last, locations->pdata[index], &place, first == NULL ? &first : NULL))
       continue;
     GPtrArray *files = group_for(groups, &place);
     g_ptr_array_add(files, g_steal_pointer(&place.location));
@@ -94,17 +130,10 @@ gboolean warehouse_delete_files(GPtrArray *locations, GError **error) {
   return first == NULL;
 }
 
-static char *resolve(const char *location, Resolution resolution) {
+char *warehouse_resolve(const char *folder) {
   g_auto(Place) place = {0};
-  return place_find(location, resolution, &place, NULL) ? location_to_text(place.location) : NULL;
-}
-
-char *warehouse_resolve_folder(const char *folder) {
-  return resolve(folder, FOLLOW_LAST_LINK);
-}
-
-char *warehouse_resolve_file(const char *file) {
-  return resolve(file, KEEP_LAST_LINK);
+  return place_find(folder, FOLLOW_LAST_LINK, &place, NULL) ? location_to_text(place.location)
+                                                            : NULL;
 }
 
 gboolean warehouse_holds_root(const char *location) {

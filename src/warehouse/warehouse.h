@@ -33,10 +33,8 @@ gboolean warehouse_write_new(const char *location, GBytes *content,
  * the first failure. Nothing goes to a trash, and of a link only the link goes. */
 gboolean warehouse_delete_files(GPtrArray *locations, GError **error);
 
-/* Where it really is, with ".." and links resolved; or NULL if that is out of reach. A file that is
- * a link stands for the link. */
-char *warehouse_resolve_folder(const char *folder);
-char *warehouse_resolve_file(const char *file);
+/* Where it really is, with ".." and links resolved; or NULL if that is out of reach. */
+char *warehouse_resolve(const char *folder);
 
 /* Whether it is a root, or has one inside it. */
 gboolean warehouse_holds_root(const char *location);

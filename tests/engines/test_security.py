@@ -11,6 +11,7 @@ from support.certificates import Authority
 from support.hdfs import Hdfs
 from support.icelatch import Icelatch, run_icelatch
 from support.kdc import REALM, SERVICE, Kdc
+from support.rest import REST, Rest, entry_path, rest_port, set_properties
 from support.secured_client import Refused, SecuredClient, java_flag
 from support.stock_hms import StockHms
 from support.tools import JAVA_HOME, QUICK_START
@@ -258,7 +259,7 @@ def test_tokens_are_shared_with_a_stock_server(hive, node, stock, db, renewer):
             hive.with_token(token, issuer, private)("databases")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def hdfs(kdc):
     web = f"HTTP/localhost@{REALM}"
     site = {
@@ -300,3 +301,23 @@ def test_file_work_in_a_secured_hdfs(hive, kdc, new_node, hdfs):
         with pytest.raises(Refused, match="FileNotFoundException"):
             run("owner", folder)
         assert run("owner", f"hdfs://{name}{hdfs.trash}{urlsplit(folder).path}") == "hive"
+
+
+def test_rest_writes_in_a_secured_hdfs(new_node, hdfs, tmp_path):
+    name = f"localhost:{hdfs.rpc_ports[1]}"
+    token = "a-token-for-this-test-alone"
+    (tmp_path / "tokens").write_text(f"alice = {token}")
+    settings = REST | {
+        "rest.token-file": tmp_path / "tokens",
+        "hdfs.endpoints": f"{name}=http://localhost:{urlsplit(hdfs.active).port}",
+        "hdfs.kerberos": "true",
+    }
+    with new_node(settings, f"hdfs://{name}/lake") as node, Rest(rest_port(node), token) as rest:
+        db = rest.create_namespace("written")
+        pointer = rest.create(db, "t")["metadata-location"]
+        assert rest.commit(db, "t", set_properties(a="b")).expect()["metadata-location"] != pointer
+        rest.post(f"namespaces/{db}/register", {"name": "u", "metadata-location": pointer}).expect()
+        for table in "u", "t":
+            rest.delete(f"{entry_path(db, table)}?purgeRequested=true").expect(204)
+        gone = rest.post(f"namespaces/{db}/register", {"name": "v", "metadata-location": pointer})
+        assert gone.status == 404

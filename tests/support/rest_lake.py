@@ -3,7 +3,9 @@
 import gzip
 import json
 import os
+import re
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support.iceberg_files import IcebergFiles
@@ -79,6 +81,20 @@ class StorageCases:
         for reply in created, committed:
             assert lake.read(reply["metadata-location"]) == reply["metadata"]
         assert len(lake.names("a b+c%20é")) == 2
+
+    def test_a_file_is_never_replaced(self, lake):
+        """The name is random, so the node is held once it has chosen one."""
+        node = lake.start(interruptible=True)
+        lake.interrupter.hold_before(".metadata.json")
+        with ThreadPoolExecutor(1) as pool:
+            reply = pool.submit(lake.create, node=node)
+            lake.interrupter.await_hold()
+            name = re.search(r"00000-[-\w]+\.metadata\.json", lake.interrupter.held.read_text())[0]
+            lake.storage.put(lake.folder(lake.a, "t", "metadata", name), b"mine")
+            lake.interrupter.release()
+            assert "exists already" in reply.result()[1]["error"]["message"]
+        assert lake.storage.files(lake.folder(lake.a)) == {f"t/metadata/{name}": len(b"mine")}
+        assert lake.client.get_all_tables(lake.a) == []
 
     def test_a_large_file_arrives_whole(self, lake):
         properties = {f"key{number}": os.urandom(1500).hex() for number in range(700)}

@@ -12,7 +12,7 @@ enum { BATCH = 1000 };
 
 typedef struct {
   const PurgeOrder *order;
-  const PurgeScope *scope;
+  PurgeScope *scope;
   GPtrArray *doomed[RANK_COUNT];
   /* The first deletion that failed. From then on only leaves go, so the rest can be found again. */
   GError *refusal;

@@ -14,11 +14,15 @@ struct PurgeScope {
   GPtrArray *folders;
   /* What the Iceberg tables in and around those reach, or NULL if there are none. */
   NameFilter *needed;
+  /* Files come folder by folder, and reading links is slow. */
+  char *last_folder;
+  gboolean has_last_folder;
 };
 
 void purge_scope_free(PurgeScope *self) {
   g_ptr_array_unref(self->folders);
   g_clear_pointer(&self->needed, name_filter_free);
+  g_free(self->last_folder);
   g_free(self);
 }
 
@@ -83,12 +87,22 @@ PurgeScope *purge_scope_find(Db *db, const GPtrArray *folders, const char *uuid,
   return g_steal_pointer(&self);
 }
 
-gboolean purge_scope_has(const PurgeScope *self, const char *file) {
-  if (self->needed != NULL && name_filter_may_have(self->needed, file))
-    return FALSE;
-  g_autofree char *resolved = warehouse_resolve_file(file);
+static gboolean has_folder(const PurgeScope *self, const char *folder) {
+  g_autofree char *resolved = warehouse_resolve(folder);
   for (guint index = 0; index < self->folders->len; index++)
     if (location_is_within(resolved, self->folders->pdata[index]))
       return TRUE;
   return FALSE;
+}
+
+gboolean purge_scope_has(PurgeScope *self, const char *file) {
+  if (self->needed != NULL && name_filter_may_have(self->needed, file))
+    return FALSE;
+  g_autofree char *folder = location_parent(file);
+  if (!text_equal(folder, self->last_folder)) {
+    self->has_last_folder = has_folder(self, folder);
+    g_free(self->last_folder);
+    self->last_folder = g_steal_pointer(&folder);
+  }
+  return self->has_last_folder;
 }

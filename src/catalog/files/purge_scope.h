@@ -12,4 +12,4 @@ PurgeScope *purge_scope_find(Db *db, const GPtrArray *folders, const char *uuid,
 void purge_scope_free(PurgeScope *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PurgeScope, purge_scope_free)
 
-gboolean purge_scope_has(const PurgeScope *self, const char *file);
+gboolean purge_scope_has(PurgeScope *self, const char *file);

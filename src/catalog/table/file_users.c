@@ -166,23 +166,3 @@ gboolean file_users_find(Db *db, const FileQuestion *question, FileUsers *users,
     return TRUE;
   return decide_if_spare(&self, error);
 }
-
-static gboolean is_pointed_at(Db *db, const char *file, gboolean *is_found, GError **error) {
-  g_autoptr(DbRows) rows = pointers_read_near(db, file, error);
-  while (rows != NULL && !*is_found && db_next(rows))
-    *is_found = pointers_may_be_one_file(file, db_text(rows, NEAR_POINTER)) ||
-                pointers_may_be_one_file(file, db_text(rows, NEAR_PREVIOUS_POINTER));
-  return rows != NULL;
-}
-
-gboolean file_users_keep_spare(Db *db, GPtrArray *files, GError **error) {
-  for (guint index = files->len; index-- > 0;) {
-    const char *file = files->pdata[index];
-    gboolean must_stay = strstr(pointer_file_name(file), ".metadata.json") == NULL;
-    if (!must_stay && !is_pointed_at(db, file, &must_stay, error))
-      return FALSE;
-    if (must_stay)
-      g_ptr_array_remove_index(files, index);
-  }
-  return TRUE;
-}

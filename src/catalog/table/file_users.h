@@ -28,8 +28,3 @@ typedef struct {
 /* Reads every table's pointer, and then the history of the few tables in the file's folder. */
 gboolean file_users_find(Db *db, const FileQuestion *question, FileUsers *users,
                          GError **error) G_GNUC_WARN_UNUSED_RESULT;
-
-/* For the files (char *) that a commit has let fall off its table's metadata log. Takes out of the
- * list any that is not named as a metadata file, or that some table has as its pointer or previous
- * pointer. It reads every table's pointer once for each file. */
-gboolean file_users_keep_spare(Db *db, GPtrArray *files, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -66,7 +66,7 @@ static gboolean is_within_any(const char *folder, const GPtrArray *others) {
 static GPtrArray *choose_claimable(const GPtrArray *folders) {
   GPtrArray *chosen = text_list_new();
   for (guint index = 0; index < folders->len; index++) {
-    g_autofree char *resolved = warehouse_resolve_folder(folders->pdata[index]);
+    g_autofree char *resolved = warehouse_resolve(folders->pdata[index]);
     if (resolved != NULL && !warehouse_holds_root(resolved) && !is_within_any(resolved, chosen))
       g_ptr_array_add(chosen, g_steal_pointer(&resolved));
   }

@@ -55,14 +55,28 @@ gboolean local_write_new(const Location *file, GBytes *content, GError **error) 
   return FALSE;
 }
 
-gboolean local_delete_files(const GPtrArray *files, GError **error) {
-  gboolean is_done = TRUE;
-  for (guint index = 0; index < files->len; index++) {
-    const Location *file = files->pdata[index];
-    g_auto(Descriptor) parent = local_open_parent(file);
-    if ((parent < 0 || unlinkat(parent, local_last_name(file), 0) != 0) && !local_is_absence() &&
+static gboolean are_side_by_side(const Location *one, const Location *other) {
+  const gsize length = strrchr(one->path, '/') + 1 - one->path;
+  return strncmp(one->path, other->path, length) == 0 && strchr(other->path + length, '/') == NULL;
+}
+
+/* Deletes the files from `*next` on that are in one folder, and moves it past them. */
+static gboolean delete_in_one_folder(const GPtrArray *files, guint *next, GError **error) {
+  const Location *first = files->pdata[*next];
+  g_auto(Descriptor) parent = local_open_parent(first);
+  gboolean is_done = parent >= 0 || local_is_absence() || local_report(first->path, error);
+  for (; *next < files->len && are_side_by_side(first, files->pdata[*next]); ++*next) {
+    const Location *file = files->pdata[*next];
+    if (parent >= 0 && unlinkat(parent, local_last_name(file), 0) != 0 && errno != ENOENT &&
         errno != EISDIR && is_done)
       is_done = local_report(file->path, error);
   }
+  return is_done;
+}
+
+gboolean local_delete_files(const GPtrArray *files, GError **error) {
+  gboolean is_done = TRUE;
+  for (guint next = 0; next < files->len;)
+    is_done &= delete_in_one_folder(files, &next, is_done ? error : NULL);
   return is_done;
 }

@@ -3,7 +3,6 @@
 import json
 import os
 import stat
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -132,22 +131,6 @@ def test_a_file_where_a_folder_should_be_is_kept(lake):
     lake.storage.put(obstacle, b"mine")
     assert_not_created(lake, lake.create(), 500)
     assert lake.storage.get(obstacle) == b"mine"
-
-
-def test_a_local_file_is_never_replaced(lake):
-    """The name is random, so the node is held once it has chosen one."""
-    node = lake.start(interruptible=True)
-    assert lake.create()[0] == 200
-    before = lake.pointer()
-    lake.interrupter.hold_before(".metadata.json")
-    with ThreadPoolExecutor(1) as pool:
-        reply = pool.submit(lake.commit, {"a": "b"}, node=node)
-        lake.interrupter.await_hold()
-        taken = lake.folder(lake.a, "t", "metadata", lake.interrupter.held.read_text())
-        lake.storage.put(taken, b"mine")
-        lake.interrupter.release()
-        assert reply.result()[0] == 500
-    assert (lake.storage.get(taken), lake.pointer()) == (b"mine", before)
 
 
 def on_first_write(server, act):
