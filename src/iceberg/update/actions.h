@@ -1,5 +1,5 @@
 /* The actions, by the file that has them. Each gets an update whose own members have been checked
- * against the table in metadata_update.c. */
+ * against the table in apply.c. */
 #pragma once
 
 #include "iceberg/update/draft.h"

@@ -39,16 +39,18 @@ typedef struct {
 static NameNumber number_name(json_t *numbers, NameNumber number, const char *name,
                               gboolean may_add) {
   g_autoptr(GString) key = g_string_new(NULL);
-  for (const char *piece = name, *end = NULL; end == NULL || *end != '\0'; piece = end + 1) {
-    end = strchrnul(piece, '.');
+  for (const char *piece = name;; piece++) {
+    const gsize length = strcspn(piece, ".");
     g_string_append_c(g_string_assign(key, ID_KEY(number)), '.');
-    g_string_append_len(key, piece, end - piece);
+    g_string_append_len(key, piece, (gssize)length);
     if (may_add && !key_set_has(numbers, key->str))
       member_set_number(numbers, key->str, (gint64)json_object_size(numbers) + 1);
     if ((number = member_number(numbers, key->str)) == ROOT_NAME)
       return NO_NAME;
+    piece += length;
+    if (*piece == '\0')
+      return number;
   }
-  return number;
 }
 
 static gboolean place_once(const Columns *self, json_t *places, gint64 number) {

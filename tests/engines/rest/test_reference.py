@@ -45,7 +45,9 @@ def warehouse(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def reference(warehouse):
-    with ReferenceServer(warehouse) as server:
+    # Without its native library, Hadoop runs chmod for each file that it writes.
+    plain_files = {"io-impl": "org.apache.iceberg.TestTables$LocalFileIO"}
+    with ReferenceServer(warehouse, properties=plain_files) as server:
         yield server
 
 
@@ -98,6 +100,17 @@ def outcome(reply):
     return {200: "accepted", 409: "conflict"}.get(reply.status, "refused")
 
 
+def deciding_parts(request, reply):
+    """All the actions and requirements of a request that is accepted, or else the one at fault."""
+    requirements = [one["type"] for one in request.get("requirements", [])]
+    if reply.status == 200:
+        return requirements + [one["action"] for one in request.get("updates", [])]
+    message = reply.json["error"]["message"]
+    if message.startswith("Requirement failed"):
+        return requirements[-1:]
+    return re.findall(r"^Cannot apply ([a-z-]+):", message)
+
+
 def is_known_to_pyiceberg(table):
     """It lacks parts of the format: some types of format 3, and engines' own kinds of blob."""
     blobs = {blob["type"] for file in table["statistics"] for blob in file["blob-metadata"]}
@@ -137,8 +150,7 @@ class Twins:
         )
         assert ours.status in (200, 400, 409), story
         assert outcome(ours) == outcome(theirs), story
-        for part in [*request.get("updates", []), *request.get("requirements", [])[-1:]]:
-            self.seen.add((outcome(ours), part.get("action") or part["type"]))
+        self.seen |= {(outcome(ours), name) for name in deciding_parts(request, ours)}
         if ours.status != 200:
             return False
         assert comparable(ours.json) == comparable(theirs.json), story
@@ -195,14 +207,19 @@ def test_tables(doors, reference, warehouse):
     for seed in range(3 * SEQUENCES):
         requests = TableRequests(seed)
         twins = Twins(doors, reference, "tables", f"table{seed}", seen)
-        location = f"file:{warehouse}/db.db/{twins.name}/"
+        location = f"{warehouse}/db.db/{twins.name}/"
         create_table(twins, requests, 1 + seed % 3, location, is_staged=seed % 2 == 1)
         for _ in range(COMMITS):
             twins.commit(requests.commit(twins.metadata))
         twins.compare_loads()
     assert tried(seen, "accepted") == TABLE_ACTIONS | TABLE_REQUIREMENTS
-    assert tried(seen, "conflict") >= TABLE_REQUIREMENTS
-    assert tried(seen, "refused") >= TABLE_ACTIONS
+    assert tried(seen, "conflict") == TABLE_REQUIREMENTS | {"add-snapshot"}
+    assert tried(seen, "refused") >= {
+        *("upgrade-format-version", "set-properties", "add-snapshot", "set-snapshot-ref"),
+        *("add-schema", "set-current-schema", "remove-schemas"),
+        *("add-spec", "set-default-spec", "remove-partition-specs"),
+        *("add-sort-order", "set-default-sort-order"),
+    }
 
 
 def test_views(doors, reference, warehouse):
@@ -210,13 +227,15 @@ def test_views(doors, reference, warehouse):
     for seed in range(SEQUENCES):
         requests = ViewRequests(seed)
         twins = Twins(doors, reference, "views", f"view{seed}", seen)
-        create_view(twins, requests, f"file:{warehouse}/db.db/{twins.name}")
+        create_view(twins, requests, f"{warehouse}/db.db/{twins.name}")
         for _ in range(COMMITS):
             twins.commit(requests.commit(twins.metadata))
         twins.compare_loads()
     assert tried(seen, "accepted") == VIEW_ACTIONS | {"assert-view-uuid"}
-    assert "assert-view-uuid" in tried(seen, "conflict")
-    assert tried(seen, "refused") >= VIEW_ACTIONS
+    assert tried(seen, "conflict") == {"assert-view-uuid"}
+    assert tried(seen, "refused") >= {
+        *("assign-uuid", "upgrade-format-version", "add-view-version", "set-current-view-version")
+    }
 
 
 @pytest.mark.parametrize("kind", ["tables", "views"])

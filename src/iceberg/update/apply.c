@@ -1,6 +1,4 @@
 /* The table of actions, and the loop that applies a request's updates. */
-#include "iceberg/update/metadata_update.h"
-
 #include "base/error.h"
 #include "base/text.h"
 #include "iceberg/update/actions.h"
