@@ -97,7 +97,7 @@ class Table:
         return size
 
     def ends_chunks(self, size: int) -> bool:
-        return self.reply[size - 7 : size] == b"\r\n0\r\n\r\n"
+        return bytes(self.reply[size - 7 : size]) == b"\r\n0\r\n\r\n"
 
     def measure(self, work: Callable[["Table"], bytes], seconds: float) -> Result:
         times: list[float] = []

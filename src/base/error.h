@@ -28,6 +28,8 @@ typedef enum {
   ERROR_UNTYPED,
   /* What an Iceberg commit builds on is no longer so. Its writer may reload and try again. */
   ERROR_CONFLICT,
+  /* An Iceberg commit was not applied, but a table has one of its snapshots from before. */
+  ERROR_PARTLY_THERE,
   /* The caller has not shown who it is. */
   ERROR_NOT_SIGNED_IN,
   /* The database failed, and nothing was written. */

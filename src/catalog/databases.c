@@ -31,6 +31,10 @@ static char *folder_under(const char *root, const char *database_name) {
   return location_child(root, text_equal(database_name, DEFAULT_DATABASE) ? "" : folder);
 }
 
+char *database_usual_location(const char *name) {
+  return folder_under(settings()->warehouse_root, name);
+}
+
 char *database_table_location(const HmsDatabase *database, const char *table_name,
                               gboolean external) {
   const char *external_root = settings()->warehouse_external_root;
@@ -162,9 +166,6 @@ static gboolean apply_edit(gpointer editing, Unit *unit, GError **error) {
   g_autoptr(HmsDatabase) wanted = stored != NULL ? wire_copy(stored->database) : NULL;
   if (wanted == NULL || !self->edit(wanted, self->data, error))
     return FALSE;
-  if (text_is_blank(wanted->locationUri))
-    HMS_TAKE_TEXT(wanted, locationUri, folder_under(settings()->warehouse_root, wanted->name));
-  qualify_locations(wanted);
   text_fit_database(unit->db, wanted, wanted->name);
   event_database(unit, stored->database, wanted);
   return database_store_update(unit->db, stored, wanted, error);

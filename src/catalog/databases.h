@@ -20,12 +20,14 @@ gboolean database_alter(const Change *change, const Name *name, HmsDatabase *wan
 
 /* Changes a copy of the stored database, which is held meanwhile. It may run several times. */
 typedef gboolean (*DatabaseEditor)(HmsDatabase *copy, gpointer data, GError **error);
-/* A location that the editor removes becomes the default one. */
 gboolean database_edit(const Change *change, const Name *name, DatabaseEditor edit, gpointer data,
                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Does what a stock server does at its first start. */
 gboolean database_ensure_default(Db *db, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* Where a database of the default catalog goes if it is given no location. */
+char *database_usual_location(const char *name);
 
 /* Where a table of this name goes if it is given no location. */
 char *database_table_location(const HmsDatabase *database, const char *table_name,

@@ -1,15 +1,21 @@
 #include "lock/turn.h"
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "lock/queue.h"
+#include "lock/turn_keeper.h"
 #include "lock/waiters.h"
 #include "store/lock/lock_writes.h"
 
-/* In microseconds. The first is for when lock.hold is too short to do the waiting. */
-enum { SHORTEST_ROUND = 20 * 1000, BETWEEN_SIGNS_OF_LIFE = 250 * 1000 };
+/* In microseconds, for when lock.hold is too short to do the waiting. */
+enum { SHORTEST_ROUND = 20 * 1000 };
+
+static void forget_lock(Turn *self) {
+  if (self->id != 0)
+    turn_keeper_remove(self->id);
+  self->id = 0;
+}
 
 static HmsLockRequest *request_new(const Turn *self, const GPtrArray *tables,
                                    const Caller *caller) {
@@ -43,7 +49,7 @@ static HmsLockResponse *ask(Turn *self, Db *db, const GPtrArray *tables, const C
     HmsLockResponse *response = lock_check(db, self->id, error);
     if (response != NULL || !error_forgive(error, ERROR_NO_SUCH_LOCK))
       return response;
-    self->id = 0;
+    forget_lock(self);
   }
   g_autoptr(HmsLockRequest) request = request_new(self, tables, caller);
   HmsLockResponse *response = lock_acquire(db, request, error);
@@ -72,9 +78,10 @@ gboolean turn_take(Turn *self, Db *db, const GPtrArray *tables, const Caller *ca
     if (response == NULL)
       return FALSE;
     self->id = response->lockid;
-    self->last_sign_of_life = g_get_monotonic_time();
-    if (response->state == HMS_LOCK_STATE_ACQUIRED)
+    if (response->state == HMS_LOCK_STATE_ACQUIRED) {
+      turn_keeper_add(self->id);
       return TRUE;
+    }
     db_release(db);
     if (g_get_monotonic_time() >= self->deadline)
       return fail(error, ERROR_BUSY,
@@ -86,17 +93,6 @@ gboolean turn_take(Turn *self, Db *db, const GPtrArray *tables, const Caller *ca
   }
 }
 
-void turn_keep_alive(Turn *self, Db *db) {
-  const gint64 now = g_get_monotonic_time();
-  if (self->id == 0 || now - self->last_sign_of_life < BETWEEN_SIGNS_OF_LIFE)
-    return;
-  self->last_sign_of_life = now;
-  g_autoptr(GError) error = NULL;
-  if (!lock_heartbeat(db, self->id, 0, &error))
-    log_debug("a commit's lock was not kept alive: %s", error->message);
-  db_release(db);
-}
-
 gboolean turn_end_with_commit(const Turn *self, Db *db, GError **error) {
   gboolean found = FALSE;
   if (!lock_store_delete(db, self->id, &found, error))
@@ -106,16 +102,17 @@ gboolean turn_end_with_commit(const Turn *self, Db *db, GError **error) {
 
 void turn_note_committed(Turn *self) {
   waiters_wake(self->id);
-  self->id = 0;
+  forget_lock(self);
 }
 
 gboolean turn_give_up(Turn *self, Db *db, GError **error) {
   if (self->id != 0 && !lock_release(db, self->id, error))
     return FALSE;
-  self->id = 0;
+  forget_lock(self);
   return TRUE;
 }
 
 void turn_clear(Turn *self) {
+  forget_lock(self);
   g_clear_pointer(&self->agent, g_free);
 }

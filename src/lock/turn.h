@@ -14,16 +14,12 @@ typedef struct {
   /* Set from the first request on. It is unique, so a lock whose reply was lost can be found. */
   char *agent;
   gint64 deadline;
-  gint64 last_sign_of_life;
 } Turn;
 
 /* One lock for all the tables (Name), so two turns never wait for each other. It waits with no
  * connection, and fails with ERROR_BUSY after rest.lock-wait, or when the server stops. */
 gboolean turn_take(Turn *self, Db *db, const GPtrArray *tables, const Caller *caller,
                    GError **error) G_GNUC_WARN_UNUSED_RESULT;
-
-/* Between pieces of slow work, so that the lease does not end. */
-void turn_keep_alive(Turn *self, Db *db);
 
 /* In the commit's transaction: the lock ends with it. Fails with ERROR_CONFLICT if it has expired.
  */

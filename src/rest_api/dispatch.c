@@ -22,6 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RestCall, rest_call_clear)
 
 static gboolean attempt(Db *db, WorkAhead *ahead, gpointer data, GError **error) {
   RestCall *call = data;
+  call->attempts++;
   call->change = (Change){.db = db, .caller = call->change.caller, .ahead = ahead};
   rest_reply_clear(call->reply);
   call->reply->status = call->route->form == REPLY_NOTHING ? 204 : 200;

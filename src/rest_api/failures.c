@@ -46,7 +46,7 @@ gboolean failure_is_final(const GError *error) {
 /* Older Java clients delete a commit's files after a 503. A failed store cannot say that this is
  * not the resend of one that landed, so a change gets 500. */
 static Failure failure_of_server(const Route *route, const GError *error) {
-  if (error_is(error, ERROR_OUTCOME_UNKNOWN))
+  if (error_is(error, ERROR_OUTCOME_UNKNOWN) || error_is(error, ERROR_PARTLY_THERE))
     return (Failure){500, "CommitStateUnknownException"};
   const gboolean changes = route != NULL && route_changes(route);
   if (error_is(error, ERROR_DAMAGED) || (changes && !error_is(error, ERROR_BUSY)))

@@ -18,17 +18,36 @@ static char *digest_of(const char *const *parts, guint count) {
   return g_strdup(g_checksum_get_string(checksum));
 }
 
-void idempotency_prepare(RestCall *call, const char *user) {
-  const RestRequest *request = call->request;
-  if (text_is_empty(request->idempotency_key) || !route_changes(call->route))
-    return;
-  /* One user's key must not bring up another's answer. */
-  const char *const key[] = {user, request->idempotency_key};
+static char *request_digest(const RestCall *call) {
   g_autofree char *body = json_dumps(call->body, JSON_COMPACT | JSON_SORT_KEYS);
-  const char *const whole[] = {call->route->name, call->name != NULL ? call->name->text : NULL,
-                               text_map_get(request->query, "purgeRequested"), body};
+  g_autofree char *purges =
+      text_fold(text_or(text_map_get(call->request->query, "purgeRequested"), "false"));
+  const char *const parts[] = {call->route->name, call->name != NULL ? call->name->text : NULL,
+                               purges, body};
+  return digest_of(parts, G_N_ELEMENTS(parts));
+}
+
+static gboolean has_key(const RestCall *call) {
+  return !text_is_empty(call->request->idempotency_key);
+}
+
+static gboolean adds_snapshots(const json_t *body) {
+  const json_t *changes = json_object_get(body, "table-changes");
+  for (size_t index = 0; index < json_array_size(changes); index++)
+    if (updates_add_snapshots(json_object_get(json_array_get(changes, index), "updates")))
+      return TRUE;
+  return updates_add_snapshots(json_object_get(body, "updates"));
+}
+
+void idempotency_prepare(RestCall *call, const char *user) {
+  if (!route_changes(call->route) ||
+      !(has_key(call) || (call->route->action == ACTION_WRITE && adds_snapshots(call->body))))
+    return;
+  call->receipt.digest = request_digest(call);
+  /* One user's key must not bring up another's answer. */
+  const char *const key[] = {user, call->request->idempotency_key,
+                             has_key(call) ? NULL : call->receipt.digest};
   call->receipt.key = digest_of(key, G_N_ELEMENTS(key));
-  call->receipt.digest = digest_of(whole, G_N_ELEMENTS(whole));
 }
 
 /* If later commits have deleted the file, the client gets the present one. The change has landed,
@@ -45,53 +64,89 @@ static gboolean replay_metadata(RestCall *call, const char *pointer, GError **er
   return TRUE;
 }
 
+/* A result is a pointer, or else the reply's JSON. */
 static gboolean replay(RestCall *call, const Receipt *found, GError **error) {
   if (!text_equal(found->digest, call->receipt.digest))
     return fail(error, ERROR_META, "This Idempotency-Key was used for another request");
   counter_increment(COUNTER_RESENDS);
+  rest_reply_clear(call->reply);
   call->reply->status = found->status;
-  if (found->status == 200 && call->route->form == REPLY_METADATA)
+  if (found->status == 204)
+    return TRUE;
+  if (*found->result != '{')
     return replay_metadata(call, found->result, error);
-  if (found->status != 204)
-    rest_reply_add_text(call->reply, found->result);
+  rest_reply_add_text(call->reply, found->result);
   return TRUE;
 }
 
 /* Escaped, it fits a store of any character set. */
 static char *as_ascii(const RestReply *reply) {
-  gsize size = 0;
-  const char *text = g_bytes_get_data(reply->body->pdata[0], &size);
-  g_autoptr(json_t) json = json_loadb(text, size, 0, NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint index = 0; index < reply->body->len; index++) {
+    GBytes *piece = reply->body->pdata[index];
+    g_string_append_len(text, g_bytes_get_data(piece, NULL), (gssize)g_bytes_get_size(piece));
+  }
+  g_autoptr(json_t) json = json_loadb(text->str, text->len, 0, NULL);
   return json_dumps(json, JSON_COMPACT | JSON_ENSURE_ASCII);
 }
 
+static gboolean record_alone(RestCall *call, const RestReply *reply, GError **error) {
+  call->receipt.status = reply->status;
+  hms_replace_text(&call->receipt.result, as_ascii(reply));
+  return receipt_record_alone(call->change.db, &call->receipt, error);
+}
+
 static gboolean record_refusal(RestCall *call, GError **error) {
+  g_autoptr(GError) reason = g_steal_pointer(error);
   RestReply refusal = {.status = call->reply->status};
-  failure_put(&refusal, call->route, *error);
-  call->receipt.status = refusal.status;
-  g_free(call->receipt.result);
-  call->receipt.result = as_ascii(&refusal);
+  failure_put(&refusal, call->route, reason);
+  if (record_alone(call, &refusal, error))
+    g_propagate_error(error, g_steal_pointer(&reason));
   rest_reply_clear(&refusal);
+  return FALSE;
+}
+
+static gboolean run_handler(RestCall *call, gboolean leaves_receipt, GError **error) {
+  call->receipt.status = call->reply->status;
+  call->change.receipt = leaves_receipt ? &call->receipt : NULL;
+  return call->route->handler(call, error);
+}
+
+static gboolean serve_with_key(RestCall *call, GError **error) {
+  g_auto(Receipt) found = {0};
+  if (!receipt_find(call->change.db, call->receipt.key, &found, error))
+    return FALSE;
+  if (found.key != NULL)
+    return replay(call, &found, error);
+  if (!run_handler(call, TRUE, error))
+    return failure_is_final(*error) && record_refusal(call, error);
+  const gboolean is_staged = call->route->form == REPLY_METADATA && call->reply->etag == NULL;
+  return !is_staged || record_alone(call, call->reply, error);
+}
+
+/* The same request may land again, as in a table that was made anew. So its receipt only turns a
+ * failure into a success, and a usual commit does not look for one. */
+static gboolean serve_as_own_key(RestCall *call, GError **error) {
+  Db *db = call->change.db;
+  g_auto(Receipt) found = {0};
+  if (call->attempts > 1 && !receipt_find(db, call->receipt.key, &found, error))
+    return FALSE;
   g_autoptr(GError) failure = NULL;
-  if (!receipt_record_alone(call->change.db, &call->receipt, &failure)) {
-    g_clear_error(error);
-    g_propagate_error(error, g_steal_pointer(&failure));
-  }
+  if (run_handler(call, found.key == NULL, &failure))
+    return TRUE;
+  db_release(db);
+  const gboolean may_be_resend = failure_is_final(failure) || error_is(failure, ERROR_BUSY) ||
+                                 error_is(failure, ERROR_PARTLY_THERE);
+  if (may_be_resend && found.key == NULL && !receipt_find(db, call->receipt.key, &found, error))
+    return FALSE;
+  if (may_be_resend && found.key != NULL)
+    return replay(call, &found, error);
+  g_propagate_error(error, g_steal_pointer(&failure));
   return FALSE;
 }
 
 gboolean idempotency_serve(RestCall *call, GError **error) {
-  Db *db = call->change.db;
-  if (call->receipt.key == NULL || !receipts_are_kept(db))
-    return call->route->handler(call, error);
-  g_auto(Receipt) found = {0};
-  if (!receipt_find(db, call->receipt.key, &found, error))
-    return FALSE;
-  if (found.key != NULL)
-    return replay(call, &found, error);
-  call->receipt.status = call->reply->status;
-  call->change.receipt = &call->receipt;
-  if (call->route->handler(call, error))
-    return TRUE;
-  return failure_is_final(*error) && record_refusal(call, error);
+  if (call->receipt.key == NULL || !receipts_are_kept(call->change.db))
+    return run_handler(call, FALSE, error);
+  return has_key(call) ? serve_with_key(call, error) : serve_as_own_key(call, error);
 }

@@ -31,7 +31,8 @@ json_t *input_body(RestRequest *request, GError **error) {
   const GString *body = request->body;
   g_autofree char *text = text_decode_file(body->str, body->len, NULL);
   if (text == NULL)
-    return fail_null(error, ERROR_META, "The request's body is not text in UTF-8");
+    return fail_null(error, ERROR_META,
+                     "The request's body is not text in UTF-8. It may not be compressed");
   if (!check_limits(request, text, strlen(text), error))
     return NULL;
   json_error_t fault;

@@ -36,6 +36,7 @@ struct RestCall {
   /* Its key is NULL if the request has none. A handler that replies with JSON puts that in the
    * result before its change commits. */
   Receipt receipt;
-  /* Of the attempt in progress. */
+  /* With the one in progress, whose change this is. */
+  guint attempts;
   Change change;
 };

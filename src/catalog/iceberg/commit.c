@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "base/text.h"
+#include "catalog/iceberg/plain_folders.h"
 #include "catalog/iceberg/races.h"
 #include "catalog/iceberg/resend.h"
 #include "catalog/iceberg/spare_files.h"
@@ -50,9 +51,8 @@ static gboolean draft_all(const Round *self, GError **error) {
     const Edit *edit = &commit->edits[index];
     if (!draft_make(draft_at(self, index), self->change, edit, commit->share, error))
       return commit->count > 1 ? name_the_table(edit, error) : FALSE;
-    turn_keep_alive(commit->turn, self->change->db);
   }
-  return TRUE;
+  return plain_folders_check(self->change->db, draft_at(self, 0), commit->count, error);
 }
 
 static gboolean write_files(const Round *self, GPtrArray *written, GError **error) {
@@ -67,7 +67,6 @@ static gboolean write_files(const Round *self, GPtrArray *written, GError **erro
     if (!metadata_text_write(&draft->text, error))
       return error_recast(error, ERROR_ALREADY_EXISTS, ERROR_STORAGE);
     g_ptr_array_add(written, draft->text.location);
-    turn_keep_alive(self->commit->turn, self->change->db);
   }
   return TRUE;
 }
@@ -113,7 +112,7 @@ static gboolean run_unit(const Round *self, GError **error) {
 }
 
 static gboolean land(const Round *self, GError **error) {
-  if (self->drafts->len == 1 && draft_at(self, 0)->wanted == NULL)
+  if (self->drafts->len == 1 && draft_at(self, 0)->wanted == NULL && self->change->receipt == NULL)
     return TRUE;
   g_autoptr(GPtrArray) written = g_ptr_array_new();
   if (!write_files(self, written, error) || !run_unit(self, error)) {

@@ -29,6 +29,7 @@ void draft_clear(Draft *self) {
   g_clear_object(&self->stored);
   g_clear_object(&self->wanted);
   metadata_text_clear(&self->text);
+  g_clear_pointer(&self->new_folder, g_free);
   g_clear_pointer(&self->let_go, g_ptr_array_unref);
 }
 
@@ -65,6 +66,21 @@ static gboolean check_not_encrypted(const Drafting *self, const json_t *metadata
               self->edit->name->text);
 }
 
+/* The store would find this too, but for a staged create only after its rows were written. */
+static gboolean check_columns_fit(const Drafting *self, GError **error) {
+  const GPtrArray *columns = self->draft->wanted->sd->cols;
+  for (guint index = 0; index < columns->len; index++) {
+    const HmsFieldSchema *column = columns->pdata[index];
+    if (db_comparable(self->change->db, "COLUMNS_V2.COLUMN_NAME", column->name) == NULL ||
+        db_comparable(self->change->db, "COLUMNS_V2.TYPE_NAME", column->type) == NULL)
+      return fail(error, ERROR_INVALID_INPUT,
+                  "The store's character set cannot hold the name or the type of the column %s; "
+                  "see `icelatch schema utf8`",
+                  column->name);
+  }
+  return TRUE;
+}
+
 static gboolean make_row(const Drafting *self, const json_t *old_metadata, const json_t *metadata,
                          GError **error) {
   const RowSource source = {.kind = self->edit->kind,
@@ -79,7 +95,9 @@ static gboolean make_row(const Drafting *self, const json_t *old_metadata, const
   if (!check_not_encrypted(self, metadata, error))
     return FALSE;
   self->draft->wanted = entry_row_build(&source);
-  return table_prepare(self->draft->wanted, ERROR_INVALID_INPUT, error);
+  if (!table_prepare(self->draft->wanted, ERROR_INVALID_INPUT, error))
+    return FALSE;
+  return source.stored != NULL || check_columns_fit(self, error);
 }
 
 static gboolean check_reach(const Drafting *self, const char *location, GError **error) {
@@ -106,6 +124,9 @@ static gboolean plan_file(const Drafting *self, const json_t *old_metadata, cons
     return FALSE;
   draft->text.json = metadata_text_dump(metadata);
   draft->is_new_file = TRUE;
+  g_autofree char *folder = location_parent(draft->text.location);
+  if (draft->stored == NULL || !location_is_within(self->occasion.base_location, folder))
+    draft->new_folder = g_steal_pointer(&folder);
   return TRUE;
 }
 
@@ -148,6 +169,13 @@ static gboolean draft_end_of_staged_create(const Drafting *self, GError **error)
   return metadata != NULL && plan_file(self, NULL, metadata, error);
 }
 
+/* Nobody's files can be in the way there, which spares most creates a search of the catalog. */
+static gboolean goes_to_fresh_folder(const Draft *draft, const char *usual) {
+  FileStatus status;
+  return location_is_within(draft->new_folder, usual) && warehouse_status(usual, &status, NULL) &&
+         status.kind == FILE_MISSING;
+}
+
 static gboolean draft_create(const Drafting *self, GError **error) {
   const Edit *edit = self->edit;
   g_autoptr(HmsDatabase) namespace = check_new_entry(self, error);
@@ -155,9 +183,17 @@ static gboolean draft_create(const Drafting *self, GError **error) {
     return FALSE;
   const char *chosen = json_string_value(member(edit, "location"));
   g_autofree char *usual = database_table_location(namespace, edit->name->object, TRUE);
+  g_autofree char *folder_name = table_folder_name(edit->name->object);
+  if (text_is_empty(chosen) && strlen(folder_name) > NAME_MAX)
+    return fail(error, ERROR_INVALID_INPUT, "The name %s is too long for a folder's",
+                edit->name->object);
   g_autoptr(json_t) metadata = metadata_create(
       edit->kind, edit->request, text_is_empty(chosen) ? usual : chosen, &self->occasion, error);
-  return metadata != NULL && plan_file(self, NULL, metadata, error);
+  if (metadata == NULL || !plan_file(self, NULL, metadata, error))
+    return FALSE;
+  if (goes_to_fresh_folder(self->draft, usual))
+    g_clear_pointer(&self->draft->new_folder, g_free);
+  return TRUE;
 }
 
 static gboolean check_may_register(const Drafting *self, GError **error) {
@@ -166,6 +202,16 @@ static gboolean check_may_register(const Drafting *self, GError **error) {
     return entry_check_changeable(row, self->edit->name, error);
   g_autoptr(HmsDatabase) namespace = check_new_entry(self, error);
   return namespace != NULL;
+}
+
+/* For its properties, which must leave the row. It may well be replaced because it is damaged. */
+static json_t *read_replaced_file(const Drafting *self) {
+  g_auto(MetadataText)
+      text = {.location = g_strdup(table_parameter(self->draft->stored, POINTER_KEY))};
+  g_autoptr(GError) failure = NULL;
+  return metadata_text_read(&text, self->share, &failure)
+             ? metadata_text_parse(&text, self->edit->kind, self->share, &failure)
+             : NULL;
 }
 
 static gboolean draft_register(const Drafting *self, GError **error) {
@@ -179,7 +225,8 @@ static gboolean draft_register(const Drafting *self, GError **error) {
     return error_recast(error, ERROR_DAMAGED, ERROR_INVALID_INPUT);
   if (row != NULL && pointers_equal(table_parameter(row, POINTER_KEY), location))
     return TRUE;
-  return make_row(self, NULL, metadata, error);
+  g_autoptr(json_t) old_metadata = row != NULL ? read_replaced_file(self) : NULL;
+  return make_row(self, old_metadata, metadata, error);
 }
 
 static gboolean draft(Drafting *self, GError **error) {

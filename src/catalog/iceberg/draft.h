@@ -26,6 +26,8 @@ typedef struct {
   /* What the entry would point at, and whether that file is still to be written. */
   MetadataText text;
   gboolean is_new_file;
+  /* The folder of that file, if the entry has not written there before and others may have. */
+  char *new_folder;
   /* The files that the table asks to have deleted afterwards, or NULL. */
   GPtrArray *let_go;
 } Draft;

@@ -170,6 +170,9 @@ static HmsTable *row_new(const RowSource *source) {
 
 static void set_parameters(GHashTable *parameters, const RowSource *source) {
   copy_properties(parameters, source->old_metadata, TRUE);
+  /* Left over from an unknown file, it would have a drop delete the new one's data. */
+  if (source->old_metadata == NULL)
+    text_map_set(parameters, "external.table.purge", NULL);
   copy_properties(parameters, source->metadata, FALSE);
   text_map_set(parameters, PREVIOUS_POINTER_KEY, text_map_get(parameters, POINTER_KEY));
   text_map_set(parameters, POINTER_KEY, source->pointer);

@@ -10,7 +10,7 @@ typedef struct {
   const Name *name;
   const json_t *metadata;
   const char *pointer;
-  /* Both are NULL for a new entry. The second is also NULL if the old file was not read. */
+  /* Both are NULL for a new entry. The second is also NULL if the old file could not be read. */
   const HmsTable *stored;
   const json_t *old_metadata;
   /* The owner of a new entry whose properties name none. */

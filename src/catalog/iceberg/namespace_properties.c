@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/databases.h"
 #include "store/record/record.h"
 #include "warehouse/location.h"
 
@@ -11,6 +12,7 @@
 HmsDatabase *namespace_new(const Name *name, const char *user) {
   HmsDatabase *database = HMS_NEW(DATABASE);
   HMS_SET_TEXT(database, name, name->database);
+  HMS_TAKE_TEXT(database, locationUri, database_usual_location(name->database));
   HMS_SET_TEXT(database, ownerName, text_or(user, g_get_user_name()));
   HMS_SET(database, ownerType, HMS_PRINCIPAL_TYPE_USER);
   HMS_MARK(database, parameters);
@@ -33,10 +35,13 @@ GHashTable *namespace_properties(const HmsDatabase *database) {
 }
 
 static gboolean set_location(HmsDatabase *database, const char *location, GError **error) {
-  HMS_SET_TEXT(database, locationUri, location);
-  return text_is_empty(location) || location_is_absolute(location) ||
-         fail(error, ERROR_INVALID_INPUT, "The location %s is not an absolute path or URL",
-              location);
+  if (!text_is_blank(location) && !location_is_absolute(location))
+    return fail(error, ERROR_INVALID_INPUT, "The location %s is not an absolute path or URL",
+                location);
+  HMS_TAKE_TEXT(database, locationUri,
+                text_is_blank(location) ? database_usual_location(database->name)
+                                        : location_qualify(location, settings()->warehouse_root));
+  return TRUE;
 }
 
 static gboolean set_owner_type(HmsDatabase *database, const char *type, GError **error) {

@@ -10,6 +10,6 @@ HmsDatabase *namespace_new(const Name *name, const char *user);
 
 GHashTable *namespace_properties(const HmsDatabase *database);
 
-/* A NULL value removes it. */
+/* A NULL value removes it, or for the location brings back the usual one. */
 gboolean namespace_set_property(HmsDatabase *database, const char *key, const char *value,
                                 GError **error) G_GNUC_WARN_UNUSED_RESULT;

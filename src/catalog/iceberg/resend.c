@@ -7,44 +7,54 @@ static const json_t *updates_of(const Edit *edit) {
   return json_object_get(edit->request, "updates");
 }
 
-static gboolean adds_snapshots(const Edit *edit) {
-  const json_t *updates = edit->how == EDIT_UPDATE ? updates_of(edit) : NULL;
-  for (size_t index = 0; index < json_array_size(updates); index++) {
-    const json_t *action = json_object_get(json_array_get(updates, index), "action");
-    if (text_equal_caseless(json_string_value(action), "add-snapshot"))
-      return edit->kind == TABLE_METADATA;
-  }
-  return FALSE;
-}
+typedef struct {
+  gboolean has_snapshots;
+  gboolean is_in_effect;
+} Finding;
 
-static gboolean look(Db *db, const Edit *edit, MetadataShare *share, gboolean *has_landed,
+static gboolean look(Db *db, const Edit *edit, MetadataShare *share, Finding *finding,
                      MetadataText *text, GError **error) {
+  *finding = (Finding){0};
+  metadata_text_clear(text);
+  metadata_share_keep(share, 0);
   text->location = entry_pointer(db, edit->kind, edit->name, error);
   if (text->location == NULL || !entry_load(db, edit->kind, edit->name, text, share, error))
     return error_forgive(error, ERROR_NO_SUCH_OBJECT);
   g_autoptr(json_t) metadata = metadata_text_parse(text, edit->kind, share, error);
-  *has_landed = metadata != NULL && updates_have_landed(metadata, updates_of(edit));
-  return metadata != NULL;
+  if (metadata == NULL)
+    return FALSE;
+  finding->has_snapshots = updates_have_landed(metadata, updates_of(edit));
+  finding->is_in_effect = (finding->has_snapshots || !updates_add_snapshots(updates_of(edit))) &&
+                          updates_are_in_effect(metadata, updates_of(edit));
+  return TRUE;
+}
+
+static gboolean adds_snapshots(const Edit *edit) {
+  return edit->how == EDIT_UPDATE && edit->kind == TABLE_METADATA &&
+         updates_add_snapshots(updates_of(edit));
 }
 
 gboolean resend_recognise(Db *db, const Edit *edits, guint count, MetadataShare *share,
                           gboolean *has_landed, MetadataText *text, GError **error) {
   const Edit *present = NULL;
-  const Edit *absent = NULL;
-  for (const Edit *edit = edits; edit < edits + count; edit++) {
-    gboolean is_there = FALSE;
+  Finding finding;
+  for (const Edit *edit = edits; present == NULL && edit < edits + count; edit++) {
     if (!adds_snapshots(edit))
       continue;
-    metadata_text_clear(text);
-    metadata_share_keep(share, 0);
-    if (!look(db, edit, share, &is_there, text, error))
+    if (!look(db, edit, share, &finding, text, error))
       return FALSE;
-    *(is_there ? &present : &absent) = edit;
+    present = finding.has_snapshots ? edit : NULL;
   }
   *has_landed = present != NULL;
-  return present == NULL || absent == NULL ||
-         fail(error, ERROR_OUTCOME_UNKNOWN,
-              "%s has this transaction's snapshot already, and %s does not. Nothing was written "
-              "now. Keep the files: a table needs some of them",
-              present->name->text, absent->name->text);
+  for (const Edit *edit = edits; present != NULL && edit < edits + count; edit++) {
+    if (count > 1 && !look(db, edit, share, &finding, text, error))
+      return FALSE;
+    if (!finding.is_in_effect)
+      return fail(error, ERROR_PARTLY_THERE,
+                  "%s has this request's snapshot already, but %s is not as the request would "
+                  "leave it. Nothing was written now. Keep the files, since a table needs them, "
+                  "and load the table",
+                  present->name->text, edit->name->text);
+  }
+  return TRUE;
 }

@@ -157,7 +157,9 @@ gboolean table_prepare(HmsTable *table, ErrorCode invalid, GError **error) {
     return fail(error, ERROR_META, "The table has no name");
   g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
   if (!name_is_valid_for_table(name->object) || !g_str_is_ascii(table->tableName))
-    return fail(error, invalid, "'%s' is not a valid object name", table->tableName);
+    return fail(error, invalid,
+                "'%s' is not a valid object name: use ASCII letters, digits and punctuation",
+                table->tableName);
   if (table->sd == NULL || !table->sd->__isset_cols)
     return fail(error, ERROR_META, "The storage descriptor, or its list of columns, is missing");
   HMS_SET_TEXT(table, catName, name->catalog);

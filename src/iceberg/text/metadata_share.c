@@ -3,56 +3,67 @@
 #include "base/error.h"
 #include "config/settings.h"
 
-/* Larger shares leave a quarter of the common half free, so they cannot crowd out the rest. */
-enum { LARGE_SHARE = 4 * 1024 * 1024 };
+/* Parts of the memory: what a share may have and be small, and what large ones leave for those. */
+enum { SMALL_PART = 512, RESERVED_PART = 8 };
 
 static struct {
   GMutex mutex;
   GCond freed;
   gsize total;
+  /* A part of that, which will come back by itself. */
+  gsize settled;
   /* The one that has the other half, or NULL. */
   const MetadataShare *favoured;
+  guint waiting;
 } memory;
 
-static gboolean fits_in_common(const MetadataShare *self, gsize more, gsize half) {
-  const gsize common = memory.total - (memory.favoured != NULL ? memory.favoured->held : 0);
-  return common + more <= (self->held + more > LARGE_SHARE ? half - half / 4 : half);
-}
-
-static gboolean find_room(const MetadataShare *self, gsize more, gsize half) {
-  if (memory.favoured != self && fits_in_common(self, more, half))
-    return memory.total + more <= 2 * half;
+static gboolean find_room(const MetadataShare *self, gsize more, gsize limit) {
+  const gsize reserve = self->held + more > limit / SMALL_PART ? limit / RESERVED_PART : 0;
+  const gsize common =
+      memory.total - memory.settled - (memory.favoured != NULL ? memory.favoured->held : 0);
+  if (memory.favoured != self && common + more <= limit / 2 - reserve)
+    return memory.total + more <= limit - reserve;
   if (memory.favoured == NULL)
     memory.favoured = self;
-  return memory.favoured == self && memory.total + more <= 2 * half;
+  return memory.favoured == self && memory.total + more <= limit - MIN(reserve, memory.settled);
+}
+
+static gboolean await_room(const MetadataShare *self, gsize more, gsize limit) {
+  const gint64 deadline =
+      g_get_monotonic_time() + settings()->max_request_time * G_TIME_SPAN_MILLISECOND;
+  gboolean is_in_time = TRUE;
+  memory.waiting++;
+  while (is_in_time && !find_room(self, more, limit))
+    is_in_time = g_cond_wait_until(&memory.freed, &memory.mutex, deadline);
+  memory.waiting--;
+  return is_in_time;
 }
 
 gboolean metadata_share_grow(MetadataShare *self, gsize more, GError **error) {
-  const gsize half = settings()->rest_metadata_memory / 2;
-  if (self->held + more > half)
+  const gsize limit = settings()->rest_metadata_memory;
+  if (self->held + more > limit / 2)
     return fail(error, ERROR_LIMIT,
                 "This call needs more than %zu bytes of memory for metadata, which is half of "
                 "rest.metadata-memory. Raise that, or expire snapshots through the Thrift door",
-                half);
-  const gint64 deadline =
-      g_get_monotonic_time() + settings()->max_request_time * G_TIME_SPAN_MILLISECOND;
+                limit / 2);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory.mutex);
-  while (!find_room(self, more, half))
-    if (!g_cond_wait_until(&memory.freed, &memory.mutex, deadline))
-      return fail(error, ERROR_BUSY,
-                  "Other calls have kept all the memory for metadata (rest.metadata-memory, "
-                  "limits.request-time). Try again later");
+  if (!await_room(self, more, limit))
+    return fail(error, ERROR_BUSY,
+                "Other calls have kept all the memory for metadata (rest.metadata-memory, "
+                "limits.request-time). Try again later");
   memory.total += more;
   self->held += more;
   return TRUE;
 }
 
-static void shrink(MetadataShare *self, gsize most, gboolean is_last) {
+static void shrink(MetadataShare *self, gsize most, gboolean settles) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory.mutex);
-  const gsize less = self->held - MIN(self->held, most);
-  memory.total -= less;
-  self->held -= less;
-  if (memory.favoured == self && (is_last || self->held == 0))
+  memory.total -= self->held;
+  memory.settled -= self->is_settled ? self->held : 0;
+  *self = (MetadataShare){MIN(self->held, most), settles};
+  memory.total += self->held;
+  memory.settled += self->is_settled ? self->held : 0;
+  if (memory.favoured == self && (settles || self->held == 0))
     memory.favoured = NULL;
   g_cond_broadcast(&memory.freed);
 }
@@ -66,10 +77,15 @@ void metadata_share_settle(MetadataShare *self, gsize most) {
 }
 
 void metadata_share_clear(MetadataShare *self) {
-  shrink(self, 0, TRUE);
+  shrink(self, 0, FALSE);
 }
 
 gsize metadata_memory_in_use(void) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory.mutex);
   return memory.total;
+}
+
+gboolean metadata_memory_is_wanted(void) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory.mutex);
+  return memory.waiting > 0;
 }

@@ -9,6 +9,7 @@
 /* One call's share. Starts zeroed. */
 typedef struct {
   gsize held;
+  gboolean is_settled;
 } MetadataShare;
 
 /* Waits for room. Fails with ERROR_LIMIT if there can never be enough, and with ERROR_BUSY after
@@ -23,3 +24,5 @@ void metadata_share_clear(MetadataShare *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MetadataShare, metadata_share_clear)
 
 gsize metadata_memory_in_use(void);
+/* Whether some call waits for room. */
+gboolean metadata_memory_is_wanted(void);

@@ -48,6 +48,11 @@ json_t *metadata_update(MetadataKind kind, json_t *base, const json_t *updates,
  * them, with the same id and manifest list. */
 gboolean updates_have_landed(const json_t *base, const json_t *updates);
 
+gboolean updates_add_snapshots(const json_t *updates);
+
+/* Whether, their snapshots aside, a table is as they would leave it. A ref may have moved on. */
+gboolean updates_are_in_effect(json_t *base, const json_t *updates);
+
 /* Where the metadata's file goes. It ends in ".gz.metadata.json" exactly if it must be gzip. */
 char *metadata_next_location(MetadataKind kind, const json_t *metadata, const char *base_location,
                              const char *file_uuid, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "catalog/iceberg/commit.h"
+#include "catalog/iceberg/plain_folders.h"
 #include "rest_api/input.h"
 #include "rest_api/output.h"
 
@@ -25,11 +26,13 @@ static Name *new_name(const RestCall *call, GError **error) {
                   json_string_value(json_object_get(call->body, "name")));
 }
 
-/* Nothing is stored, but what would refuse the create refuses this, before the client has worked.
+/* Nothing is stored. It is drafted as a create, so that the client hears of a fault before it
+ * works.
  */
 static gboolean stage(RestCall *call, const Edit *edit, GError **error) {
   g_auto(Draft) draft = {0};
-  if (!draft_make(&draft, &call->change, edit, &call->reply->share, error))
+  if (!draft_make(&draft, &call->change, edit, &call->reply->share, error) ||
+      !plain_folders_check(call->change.db, &draft, 1, error))
     return FALSE;
   output_metadata(call->reply, &(MetadataText){.json = draft.text.json}, FALSE);
   return TRUE;

@@ -1,10 +1,13 @@
 #include "server/rest/deadlines.h"
 
+#include "iceberg/text/metadata_share.h"
 #include "wire/channel.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
-enum { ROUND_MILLISECONDS = 100, MILLISECONDS_AT_STOP = 3000 };
+enum { ROUND_MILLISECONDS = 100, MILLISECONDS_AT_STOP = 3000, LONGEST_STALL = 3000 };
 
 struct Deadlines {
   Periodic *periodic;
@@ -14,13 +17,23 @@ struct Deadlines {
   gboolean is_draining;
 };
 
+static gboolean has_stalled(const Deadline *deadline, gint64 now) {
+  struct tcp_info state;
+  return deadline->replying_since != 0 &&
+         now - deadline->replying_since > LONGEST_STALL * G_TIME_SPAN_MILLISECOND &&
+         getsockopt(deadline->descriptor, IPPROTO_TCP, TCP_INFO, &state,
+                    &(socklen_t){sizeof state}) == 0 &&
+         state.tcpi_last_data_sent > LONGEST_STALL;
+}
+
 static gint64 end_overdue(gpointer deadlines) {
   Deadlines *self = deadlines;
   const gint64 now = g_get_monotonic_time();
+  const gboolean is_crowded = metadata_memory_is_wanted();
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
   for (const GList *link = self->all.head; link != NULL; link = link->next) {
     const Deadline *deadline = link->data;
-    if (deadline->time <= now)
+    if (deadline->time <= now || (is_crowded && has_stalled(deadline, now)))
       shutdown(deadline->descriptor, SHUT_RDWR);
   }
   return ROUND_MILLISECONDS;
@@ -57,8 +70,9 @@ void deadlines_add(Deadlines *self, Deadline *deadline, int descriptor, gint64 t
   g_queue_push_tail_link(&self->all, &deadline->link);
 }
 
-void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time) {
+void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time, Phase phase) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  deadline->replying_since = phase == PHASE_REPLYING ? g_get_monotonic_time() : 0;
   set(self, deadline, time);
 }
 

@@ -9,7 +9,11 @@ typedef struct {
   GList link;
   int descriptor;
   gint64 time;
+  gint64 replying_since;
 } Deadline;
+
+/* A reply that its client has stopped reading is ended early, if another call needs its memory. */
+typedef enum { PHASE_OTHER, PHASE_REPLYING } Phase;
 
 typedef struct Deadlines Deadlines;
 
@@ -18,7 +22,7 @@ void deadlines_free(Deadlines *self);
 
 /* Times are monotonic. */
 void deadlines_add(Deadlines *self, Deadline *deadline, int descriptor, gint64 time);
-void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time);
+void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time, Phase phase);
 /* Before the descriptor is closed. */
 void deadlines_remove(Deadlines *self, Deadline *deadline);
 

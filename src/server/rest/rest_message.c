@@ -15,10 +15,16 @@ static enum MHD_Result add_argument(void *query, enum MHD_ValueKind kind, const 
   return MHD_YES;
 }
 
+/* A proxy may send the whole URL. */
+static const char *without_origin(const char *target) {
+  const char *host = *target != '/' ? strstr(target, "://") : NULL;
+  return host != NULL ? text_or(strchr(host + strlen("://"), '/'), "/") : target;
+}
+
 void rest_request_begin(RestRequest *self, struct MHD_Connection *connection, const char *method,
                         const char *path) {
   *self = (RestRequest){.method = method,
-                        .path = path,
+                        .path = without_origin(path),
                         .query = text_map_new(),
                         .if_none_match = header(connection, "If-None-Match"),
                         .idempotency_key = header(connection, "Idempotency-Key"),

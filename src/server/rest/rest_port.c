@@ -4,6 +4,7 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "lock/turn_keeper.h"
 #include "rest_api/dispatch.h"
 #include "rest_api/input.h"
 #include "server/admission.h"
@@ -24,6 +25,7 @@ struct RestPort {
   Service *service;
   struct MHD_Daemon *daemon;
   Deadlines *deadlines;
+  Periodic *turn_keeper;
   /* Atomic: connections that are only being told why they cannot stay. */
   int refused;
 };
@@ -50,7 +52,8 @@ static Visitor *visitor_of(struct MHD_Connection *connection) {
 
 static void allow(Visitor *self, gint64 deadline) {
   if (self->refusal == NULL)
-    deadlines_move(self->port->deadlines, &self->deadline, deadline);
+    deadlines_move(self->port->deadlines, &self->deadline, deadline,
+                   self->reply.status != 0 ? PHASE_REPLYING : PHASE_OTHER);
 }
 
 static void forget_request(Visitor *self) {
@@ -209,7 +212,8 @@ static enum MHD_Result handle(void *port, struct MHD_Connection *connection, con
 RestPort *rest_port_start(Service *service, const char *address, GError **error) {
   g_autoptr(RestPort) self = g_new0(RestPort, 1);
   self->service = service;
-  if ((self->deadlines = deadlines_start(error)) == NULL)
+  if ((self->deadlines = deadlines_start(error)) == NULL ||
+      (self->turn_keeper = turn_keeper_start(service->pool, error)) == NULL)
     return NULL;
   struct MHD_OptionItem options[] = {
       {MHD_OPTION_CONNECTION_LIMIT, G_MAXINT32, NULL},
@@ -232,6 +236,7 @@ void rest_port_stop(RestPort *self) {
     MHD_stop_daemon(self->daemon);
     close(listening);
   }
+  g_clear_pointer(&self->turn_keeper, periodic_stop);
   g_clear_pointer(&self->deadlines, deadlines_free);
   g_free(self);
 }

@@ -106,7 +106,7 @@ CREATE TABLE ICELATCH_CATALOG_PARAMS (
   PRIMARY KEY (CTLG_ID, PARAM_KEY),
 );
 
--- What became of the REST door's requests that had an Idempotency-Key (receipt_store.h).
+-- What became of the REST door's requests that may be sent again (receipt_store.h).
 CREATE TABLE ICELATCH_RECEIPTS (
   REQUEST_KEY VARCHAR(64) NOT NULL,
   DIGEST VARCHAR(64) NOT NULL,

@@ -197,6 +197,26 @@ class TestBehindAProxy:
         thrift.release(holder)
         assert committing.result(PATIENCE).expect()["metadata"]["properties"]["a"] == "1"
 
+    def test_a_slow_commit_keeps_its_lock(
+        self, start_node, server_store, connect, connect_rest, proxy, db_name
+    ):
+        lease = {"lock.commit-lease": "2s"}
+        rest = connect_rest(start_node(server_store.url_through(proxy.port), REST | lease))
+        rival = connect(start_node(server_store.url, lease))
+        rest.create(rest.create_namespace(db_name), "t")
+        request = set_properties(a="1")
+        trap, committing = self.held_before_its_rows(proxy, rest.commit, db_name, "t", request)
+        (own,) = rival.locks(db_name)
+        waiter = rival.enqueue(lock_on(db_name))
+
+        def outlived():
+            assert rival.poll(waiter) == LockState.WAITING
+            return rival.locks(db_name)[0].lastheartbeat > own.lastheartbeat + 2200
+
+        wait_until(outlived, "a lease to pass")
+        trap.released.set()
+        committing.result(PATIENCE).expect()
+
     def test_a_table_that_is_only_required_is_held_too(self, rest, thrift, proxy, namespace, table):
         rest.create(namespace, "u")
         required = {"type": "assert-table-uuid", "uuid": table["metadata"]["table-uuid"]}
@@ -265,8 +285,66 @@ def test_a_resend_is_known_by_its_snapshot(rest, rest_store, namespace, table):
     assert rest.commit(namespace, "t", request).expect() == first
     later = rest.commit(namespace, "t", append(first["metadata"])).expect()
     assert rest.commit(namespace, "t", request).expect() == later
+    assert rest.commit(namespace, "t", {"updates": request["updates"]}).expect() == later
     assert len(history(rest_store, namespace)) == len(files_of(table)) == 3
     rest.commit(namespace, "t", append(table["metadata"])).refused(409, "CommitFailedException")
+
+
+@pytest.mark.parametrize("since", ["rename", "expiry", "rollback", "drop"])
+def test_a_resend_is_known_though_its_snapshot_is_out_of_sight(rest, namespace, table, since):
+    request = append(table["metadata"])
+    first = rest.commit(namespace, "t", request).expect()
+    if since == "rename":
+        names = {"source": identifier(namespace, "t"), "destination": identifier(namespace, "u")}
+        rest.post("tables/rename", names).expect(204)
+    elif since == "drop":
+        rest.delete(entry_path(namespace, "t")).expect(204)
+    else:
+        later = append(first["metadata"])
+        ids = [first["metadata"]["current-snapshot-id"]]
+        later["updates"] += [
+            {"action": "remove-snapshots", "snapshot-ids": ids}
+            if since == "expiry"
+            else {"action": "remove-snapshot-ref", "ref-name": "main"}
+        ]
+        rest.commit(namespace, "t", later).expect()
+    before = files_of(table)
+    assert rest.commit(namespace, "t", request).expect() == first
+    assert files_of(table) == before
+
+
+def test_the_same_request_lands_in_a_table_made_anew(rest, namespace, table):
+    request = {"updates": append(table["metadata"])["updates"]}
+    for _ in range(2):
+        assert len(rest.commit(namespace, "t", request).expect()["metadata"]["snapshots"]) == 1
+        assert len(rest.metadata(namespace, "t")["snapshots"]) == 1
+        rest.delete(entry_path(namespace, "t")).expect(204)
+        rest.create(namespace, "t")
+
+
+def test_a_known_snapshot_with_more_is_neither_refused_nor_swallowed(rest, namespace, table):
+    add, move = append(table["metadata"])["updates"]
+    rest.create(namespace, "u")
+    staged = rest.commit(namespace, "t", {"updates": [add]}).expect()
+    for reply in (
+        rest.commit(namespace, "t", {"updates": [add, move]}),
+        rest.commit(namespace, "t", {"updates": [add, {"action": "paint"}]}),
+        rest.commit(namespace, "t", {"updates": [add, *set_properties(a="1")["updates"]]}),
+        rest.transact(namespace, {"t": {"updates": [add]}, "u": set_properties(a="1")}),
+        rest.transact(
+            namespace, {"t": {"updates": [add]}, "new": finish_staged(rest.stage(namespace, "new"))}
+        ),
+    ):
+        assert "Keep the files" in reply.refused(500, "CommitStateUnknownException")
+    assert rest.load(namespace, "t") == staged
+
+
+def test_a_key_covers_a_commit_that_changed_nothing(rest, namespace, table):
+    request, key = {"updates": [{"action": "remove-snapshot-ref", "ref-name": "main"}]}, new_key()
+    assert rest.commit(namespace, "t", request, key).expect() == table
+    later = rest.commit(namespace, "t", append(table["metadata"])).expect()
+    assert rest.commit(namespace, "t", request, key).expect() == table
+    assert rest.load(namespace, "t") == later
 
 
 @pytest.mark.parametrize("keyed", [False, True])
@@ -330,6 +408,7 @@ def test_every_change_takes_a_key(rest, db_name):
     for method, path, body in [
         ("POST", "namespaces", {"namespace": [db_name], "properties": {"a": "1"}}),
         ("POST", f"namespaces/{db_name}/properties", {"removals": ["a"]}),
+        ("POST", tables, {"name": "t", "schema": schema, "stage-create": True}),
         ("POST", tables, {"name": "t", "schema": schema}),
         ("POST", "tables/rename", names),
         ("POST", "transactions/commit", {"table-changes": [change]}),
@@ -339,8 +418,7 @@ def test_every_change_takes_a_key(rest, db_name):
         headers = {"Idempotency-Key": new_key()}
         first, second = (rest.request(method, path, body, headers) for _ in range(2))
         assert first.status == second.status < 300, (path, second.text)
-        if path != "namespaces":
-            assert first.json == second.json
+        assert first.json == second.json
 
 
 def test_old_keys_are_forgotten(new_store, start_node, connect_rest):

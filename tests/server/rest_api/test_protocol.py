@@ -188,6 +188,31 @@ def test_a_client_that_does_not_read_loses_its_memory(door, raw, db_name):
     assert not read_to_end(link).endswith(b"}}")
 
 
+def test_stalled_readers_give_way_to_others(door, raw, db_name):
+    node, rest = door({"rest.metadata-memory": "40MB", "limits.reply-time": "1h"})
+    large_table(rest, rest.create_namespace(db_name), "large", 40000)
+    rest.create(db_name, "small")
+    for _ in range(2):
+        link = raw(node, f"GET /v1/{entry_path(db_name, 'large')} HTTP/1.1\r\n\r\n".encode())
+        assert link.recv(12) == b"HTTP/1.1 200"
+    rest.commit(db_name, "small", set_properties(a="1")).expect()
+    assert len(rest.metadata(db_name, "large")["snapshots"]) == 40000
+
+
+def test_a_whole_url_is_a_target_too(plain):
+    plain.connection.request("GET", "http://catalog.example.com/v1/config")
+    assert "endpoints" in json.load(plain.connection.getresponse())
+
+
+def test_the_commit_that_outgrew_the_memory_can_be_resent(door, db_name):
+    _, rest = door({"rest.metadata-memory": "2MB"})
+    request = append(rest.create(rest.create_namespace(db_name), "t")["metadata"])
+    request["updates"] += set_properties(**{f"k{number}": "" for number in range(6000)})["updates"]
+    first = rest.commit(db_name, "t", request).expect()
+    assert "rest.metadata-memory" in rest.commit(db_name, "t", set_properties(a="1")).text
+    assert rest.commit(db_name, "t", request).expect() == first
+
+
 def test_metadata_that_cannot_fit_is_refused(door, db_name):
     node, rest = door({"rest.metadata-memory": "2MB"})
     large_table(rest, rest.create_namespace(db_name), "t", 1000)

@@ -77,6 +77,7 @@ def test_a_staged_table_exists_only_after_its_commit(rest, thrift, namespace):
     ("fields", "words"),
     [
         ({"name": "naïve"}, "not a valid object name"),
+        ({"name": "n" * 256}, "too long"),
         ({"name": 7}, "'name' must be a string"),
         ({"location": "file:/nowhere/t"}, "warehouse.other-roots"),
         ({"location": "t"}, "not an absolute path"),
@@ -182,6 +183,44 @@ def test_register(rest, thrift, rest_node, namespace):
         assert back.expect() == first == rest.load(namespace, "u")
     assert thrift.get_table(namespace, "u").parameters["a"] == "1"
     assert register(rest, namespace, "new", first["metadata-location"], overwrite=True).expect()
+
+
+@pytest.mark.parametrize("is_readable", [True, False])
+def test_an_overwritten_table_leaves_no_wish_to_be_purged(rest, thrift, namespace, is_readable):
+    old = rest.create(namespace, "t", properties={"gc.enabled": "true", "old": "1"})
+    if not is_readable:
+        path_of(old["metadata-location"]).unlink()
+    new = rest.create(namespace, "u")["metadata-location"]
+    register(rest, namespace, "t", new, overwrite=True).expect()
+    parameters = thrift.get_table(namespace, "t").parameters
+    assert "external.table.purge" not in parameters
+    assert ("old" in parameters) != is_readable
+
+
+def test_no_file_is_written_among_a_plain_tables(rest, rest_node, thrift, namespace):
+    folder = rest_node.warehouse / f"{namespace}.db" / "sales"
+    thrift.create_table(external_table(namespace, "sales_old", f"file:{folder}"))
+    (folder.parent / "link").symlink_to(folder)
+    rest.create(namespace, "t")
+    for reply in (
+        rest.try_create(namespace, "sales"),
+        rest.try_create(namespace, "sales", **{"stage-create": True}),
+        rest.try_create_view(namespace, "sales"),
+        rest.try_create(namespace, "u", location=f"file://{folder}/below/"),
+        rest.try_create(namespace, "u", location=f"file:{folder.parent}/link"),
+        rest.commit(namespace, "t", set_properties(**{"write.metadata.path": f"file:{folder}"})),
+        rest.commit(
+            namespace, "t", {"updates": [{"action": "set-location", "location": str(folder)}]}
+        ),
+    ):
+        assert f"{namespace}.sales_old" in reply.refused(400, "IllegalArgumentException")
+    assert list(folder.iterdir()) == []
+
+
+def test_a_plain_table_around_the_namespace_stops_no_create(rest, rest_node, thrift, namespace):
+    folder = f"{rest_node.warehouse_url}/{namespace}.db"
+    thrift.create_table(external_table(namespace, "everything", folder))
+    assert rest.try_create(namespace, "t", location=f"{folder}/other").status == 200
 
 
 def test_only_metadata_under_the_roots_is_registered(rest, rest_node, namespace, tmp_path):
