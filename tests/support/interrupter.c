@@ -25,7 +25,7 @@ static void hold(const void *text, size_t size) {
   if (sign == NULL || atomic_fetch_add(&steps, 1) > 0)
     return;
   char draft[PATH_MAX];
-  snprintf(draft, sizeof draft, "%s.new", sign);
+  (void)snprintf(draft, sizeof draft, "%s.new", sign);
   const int file = open(draft, O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0600);
   if (write(file, text, size) < 0 || close(file) != 0 || rename(draft, sign) != 0)
     abort();
