@@ -1,12 +1,14 @@
 #include "rest_api/output.h"
 
+#include "iceberg/text/dump.h"
+
 json_t *output_text(const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   return json_string(valid);
 }
 
 void output_json(RestReply *reply, json_t *value) {
-  rest_reply_add(reply, metadata_text_dump(value));
+  rest_reply_add(reply, dump_json(value));
   json_decref(value);
 }
 

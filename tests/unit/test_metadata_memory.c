@@ -1,11 +1,14 @@
-/* What bounds the REST door's memory: the estimate of a tree's size, and the shares. */
+/* What bounds the REST door's memory: the estimate of a tree's size, the shares, and the recent
+ * texts. */
 #include "base/error.h"
 #include "config/settings.h"
 #include "iceberg/json_pieces.h"
+#include "iceberg/text/dump.h"
 #include "iceberg/text/json_size.h"
 #include "iceberg/text/metadata_share.h"
 
-enum { MEGABYTE = 1024 * 1024, LIMIT = 64 * MEGABYTE };
+/* The shares have what the recent texts leave of the setting. */
+enum { MEGABYTE = 1024 * 1024, SETTING = 64 * MEGABYTE, LIMIT = 62 * MEGABYTE };
 
 static gsize allocated;
 
@@ -73,9 +76,35 @@ static void test_size_of_cut_text(void) {
   }
 }
 
+static void forget(RecentText *parts) {
+  json_decref(parts->tree);
+  g_clear_pointer(&parts->json, g_bytes_unref);
+  g_clear_pointer(&parts->spans, g_hash_table_unref);
+}
+
+/* Each tree shares all but an element or two with the one before. */
+static void test_copied_text_is_the_same(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(2);
+  RecentText last = {.tree = json_pack("{s[]sis[]}", "a\"", "b", 1, "")};
+  for (guint round = 0; round < 200; round++) {
+    RecentText next = {.tree = json_copy(last.tree)};
+    const char *key = round % 3 == 0 ? "" : "a\"";
+    json_t *list = json_copy(json_object_get(last.tree, key));
+    json_array_remove(list, g_rand_int_range(random, 0, 12));
+    json_array_insert_new(list, 0, random_value(random, 2, &(gsize){0}));
+    json_object_set_new(next.tree, key, list);
+    next.json = dump_metadata(next.tree, round > 0 ? &last : NULL, &next.spans);
+    g_autoptr(GBytes) plain = dump_json(next.tree);
+    g_assert_true(g_bytes_equal(next.json, plain));
+    forget(&last);
+    last = next;
+  }
+  forget(&last);
+}
+
 static void use_settings(const char *patience) {
   Settings *chosen = settings_new();
-  chosen->rest_metadata_memory = LIMIT;
+  chosen->rest_metadata_memory = SETTING;
   g_assert_true(settings_set(chosen, "limits.request-time", patience, NULL));
   settings_install(chosen);
 }
@@ -118,7 +147,25 @@ static void test_large_shares_leave_room_for_small_ones(void) {
   g_assert_true(metadata_share_grow(&first, LIMIT / 2, NULL));
   g_assert_true(metadata_share_grow(&second, LIMIT / 8 * 3, NULL));
   assert_refused(&third, LIMIT / 10, ERROR_BUSY);
-  g_assert_true(metadata_share_grow(&third, MEGABYTE, NULL));
+  g_assert_true(metadata_share_grow(&third, MEGABYTE / 10, NULL));
+}
+
+static gboolean is_kept(const char *location) {
+  g_autoptr(RecentText) found = recent_texts_find(location);
+  return found != NULL;
+}
+
+static void test_recent_texts_keep_to_their_room(void) {
+  enum { SIZE = 300 * 1000 };
+  use_settings("1ms");
+  g_autoptr(GBytes) json = g_bytes_new_take(g_malloc0(SIZE), SIZE);
+  for (char **name = (char *[]){"a", "b", "c", "d", NULL}; *name != NULL; name++) {
+    recent_texts_add(&(RecentText){*name, .json = json}, NULL);
+    g_assert_true(is_kept("a"));
+  }
+  g_assert_false(is_kept("b"));
+  recent_texts_add(&(RecentText){"e", .json = json}, "a");
+  g_assert_true(!is_kept("a") && is_kept("c") && is_kept("d") && is_kept("e"));
 }
 
 int main(int argc, char **argv) {
@@ -128,5 +175,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/json-size/cut-text", test_size_of_cut_text);
   g_test_add_func("/share/never-deadlocks", test_growing_shares_never_deadlock);
   g_test_add_func("/share/room-for-small-ones", test_large_shares_leave_room_for_small_ones);
+  g_test_add_func("/recent/copied-text-is-the-same", test_copied_text_is_the_same);
+  g_test_add_func("/recent/room", test_recent_texts_keep_to_their_room);
   return g_test_run();
 }

@@ -111,7 +111,7 @@ static gboolean check_reach(const Drafting *self, const char *location, GError *
               location);
 }
 
-static gboolean plan_file(const Drafting *self, const json_t *old_metadata, const json_t *metadata,
+static gboolean plan_file(const Drafting *self, const json_t *old_metadata, json_t *metadata,
                           GError **error) {
   Draft *draft = self->draft;
   g_autofree char *uuid = g_uuid_string_random();
@@ -122,7 +122,7 @@ static gboolean plan_file(const Drafting *self, const json_t *old_metadata, cons
     return FALSE;
   if (!make_row(self, old_metadata, metadata, error))
     return FALSE;
-  draft->text.json = metadata_text_dump(metadata);
+  metadata_text_fill(&draft->text, self->edit->kind, metadata, self->occasion.base_location);
   draft->is_new_file = TRUE;
   g_autofree char *folder = location_parent(draft->text.location);
   if (draft->stored == NULL || !location_is_within(self->occasion.base_location, folder))

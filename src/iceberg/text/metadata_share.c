@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "config/settings.h"
+#include "iceberg/text/recent_texts.h"
 
 /* Parts of the memory: what a share may have and be small, and what large ones leave for those. */
 enum { SMALL_PART = 512, RESERVED_PART = 8 };
@@ -40,12 +41,13 @@ static gboolean await_room(const MetadataShare *self, gsize more, gsize limit) {
 }
 
 gboolean metadata_share_grow(MetadataShare *self, gsize more, GError **error) {
-  const gsize limit = settings()->rest_metadata_memory;
+  const gsize limit = settings()->rest_metadata_memory - recent_texts_room();
   if (self->held + more > limit / 2)
-    return fail(error, ERROR_LIMIT,
-                "This call needs more than %zu bytes of memory for metadata, which is half of "
-                "rest.metadata-memory. Raise that, or expire snapshots through the Thrift door",
-                limit / 2);
+    return fail(
+        error, ERROR_LIMIT,
+        "This call needs more than %zu bytes of memory for metadata, which is about half of "
+        "rest.metadata-memory. Raise that, or expire snapshots through the Thrift door",
+        limit / 2);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory.mutex);
   if (!await_room(self, more, limit))
     return fail(error, ERROR_BUSY,

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "iceberg/metadata_file.h"
+#include "iceberg/text/dump.h"
 #include "iceberg/text/json_size.h"
 #include "iceberg/unpacker.h"
 #include "warehouse/warehouse.h"
@@ -27,28 +28,55 @@ static gboolean name_the_file(const MetadataText *self, GError **error) {
   return FALSE;
 }
 
+/* Nothing is copied for as long as the bytes are those of the known text. */
 typedef struct {
-  GString *json;
   MetadataShare *share;
+  const char *known;
+  gsize known_size;
+  gsize same;
+  GString *json;
 } Reading;
 
 static gboolean keep(const guint8 *bytes, gsize size, gpointer reading, GError **error) {
-  const Reading *self = reading;
+  Reading *self = reading;
   if (!metadata_share_grow(self->share, size, error))
     return FALSE;
+  if (self->json == NULL && size <= self->known_size - self->same &&
+      memcmp(bytes, self->known + self->same, size) == 0) {
+    self->same += size;
+    return TRUE;
+  }
+  if (self->json == NULL)
+    self->json = g_string_new_len(self->known, (gssize)self->same);
   g_string_append_len(self->json, (const char *)bytes, (gssize)size);
   return TRUE;
 }
 
 gboolean metadata_text_read(MetadataText *self, MetadataShare *share, GError **error) {
-  g_autoptr(GString) json = g_string_new(NULL);
-  Reading reading = {json, share};
+  g_autoptr(RecentText) recent = recent_texts_find(self->location);
+  Reading reading = {share, .known = ""};
+  if (recent != NULL)
+    reading.known = g_bytes_get_data(recent->json, &reading.known_size);
   g_autoptr(Unpacker) unpacker = unpacker_new(keep, &reading);
-  if (!warehouse_read(self->location, 0, unpacker_take, unpacker, error) ||
-      !unpacker_finish(unpacker, error))
+  const gboolean done = warehouse_read(self->location, 0, unpacker_take, unpacker, error) &&
+                        unpacker_finish(unpacker, error);
+  g_autoptr(GString) json = reading.json;
+  if (!done)
     return name_the_file(self, error);
-  self->json = g_string_free_to_bytes(g_steal_pointer(&json));
+  if (json != NULL)
+    self->json = g_string_free_to_bytes(g_steal_pointer(&json));
+  else if (recent != NULL && reading.same == reading.known_size)
+    self->json = g_bytes_ref(recent->json);
+  else
+    self->json = g_bytes_new(reading.known, reading.same);
   return TRUE;
+}
+
+static RecentText *recent_twin(const MetadataText *self, MetadataKind kind) {
+  g_autoptr(RecentText) recent = recent_texts_find(self->location);
+  return recent != NULL && recent->json == self->json && recent->kind == kind
+             ? g_steal_pointer(&recent)
+             : NULL;
 }
 
 /* It covers the bytes, so a file that is damaged after its check is checked again. Never 0. */
@@ -66,7 +94,8 @@ static gboolean check_kind(const MetadataText *self, MetadataKind kind, GError *
          fail(error, ERROR_DAMAGED, "it describes a %s", kind == VIEW_METADATA ? "table" : "view");
 }
 
-gboolean metadata_text_check(const MetadataText *self, MetadataKind kind, GError **error) {
+/* A mark takes so little room that it serves for large files, and for very many. */
+static gboolean check_once(const MetadataText *self, MetadataKind kind, GError **error) {
   static _Atomic guint64 checked[4096];
   const guint64 mark = mark_of(self, kind);
   _Atomic guint64 *slot = &checked[mark % G_N_ELEMENTS(checked)];
@@ -75,6 +104,16 @@ gboolean metadata_text_check(const MetadataText *self, MetadataKind kind, GError
   if (!check_kind(self, kind, error))
     return name_the_file(self, error);
   atomic_store(slot, mark);
+  return TRUE;
+}
+
+gboolean metadata_text_check(const MetadataText *self, MetadataKind kind, GError **error) {
+  g_autoptr(RecentText) recent = recent_twin(self, kind);
+  if (recent != NULL)
+    return TRUE;
+  if (!check_once(self, kind, error))
+    return FALSE;
+  recent_texts_add(&(RecentText){self->location, self->json, .kind = kind}, NULL);
   return TRUE;
 }
 
@@ -90,24 +129,34 @@ json_t *metadata_text_parse(const MetadataText *self, MetadataKind kind, Metadat
                             GError **error) {
   gsize size = 0;
   const char *text = g_bytes_get_data(self->json, &size);
+  g_autoptr(RecentText) recent = recent_twin(self, kind);
+  const gboolean is_parsed = recent != NULL && recent->tree != NULL;
+  const gsize tree_size = is_parsed ? recent->tree_size : json_size_measure(text, size).memory;
   /* An update copies the lists that it changes, which one more text's worth covers. */
-  if (!metadata_share_grow(share, json_size_measure(text, size).memory + 2 * size, error))
+  if (!metadata_share_grow(share, tree_size + 2 * size, error))
     return NULL;
-  json_t *metadata = parse(text, size, kind, error);
-  if (metadata == NULL)
+  if (is_parsed)
+    return json_incref(recent->tree);
+  json_t *tree = parse(text, size, kind, error);
+  if (tree == NULL)
     name_the_file(self, error);
-  return metadata;
+  else
+    recent_texts_add(&(RecentText){self->location, self->json, kind, tree, .tree_size = tree_size},
+                     NULL);
+  return tree;
 }
 
-static int append(const char *bytes, size_t size, void *text) {
-  g_string_append_len(text, bytes, (gssize)size);
-  return 0;
-}
-
-GBytes *metadata_text_dump(const json_t *metadata) {
-  GString *text = g_string_new(NULL);
-  json_dump_callback(metadata, append, text, JSON_COMPACT);
-  return g_string_free_to_bytes(text);
+void metadata_text_fill(MetadataText *self, MetadataKind kind, json_t *metadata,
+                        const char *base_location) {
+  g_autoptr(RecentText) base = recent_texts_find(base_location);
+  g_autoptr(GHashTable) spans = NULL;
+  gsize size = 0;
+  self->json = dump_metadata(metadata, base, &spans);
+  const char *text = g_bytes_get_data(self->json, &size);
+  if (base_location != NULL && recent_texts_take(size))
+    recent_texts_add(&(RecentText){self->location, self->json, kind, metadata, spans,
+                                   .tree_size = json_size_measure(text, size).memory},
+                     base_location);
 }
 
 static GBytes *gzip(GBytes *plain) {

@@ -23,11 +23,14 @@ gboolean metadata_text_read(MetadataText *self, MetadataShare *share,
 gboolean metadata_text_check(const MetadataText *self, MetadataKind kind,
                              GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
-/* The result has passed metadata_complete. The share gets room for one dump of it too. */
+/* The result has passed metadata_complete, and must not be changed. The share gets room for one
+ * dump of it too. */
 json_t *metadata_text_parse(const MetadataText *self, MetadataKind kind, MetadataShare *share,
                             GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
-GBytes *metadata_text_dump(const json_t *metadata);
+/* Fills in the JSON for a new file. `base_location` is that of the one before it, or NULL. */
+void metadata_text_fill(MetadataText *self, MetadataKind kind, json_t *metadata,
+                        const char *base_location);
 
 /* As a new file, in gzip if its name says so. */
 gboolean metadata_text_write(const MetadataText *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;

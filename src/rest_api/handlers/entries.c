@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "call/call.h"
 #include "catalog/iceberg/entry_changes.h"
+#include "iceberg/text/dump.h"
 #include "rest_api/input.h"
 #include "rest_api/output.h"
 #include "rest_api/pages.h"
@@ -52,7 +53,7 @@ static gboolean trim_snapshots(MetadataText *text, MetadataShare *share, GError 
     return FALSE;
   g_autoptr(json_t) trimmed = metadata_with_referenced_snapshots(whole);
   g_bytes_unref(text->json);
-  text->json = metadata_text_dump(trimmed);
+  text->json = dump_json(trimmed);
   return TRUE;
 }
 

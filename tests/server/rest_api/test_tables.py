@@ -163,6 +163,17 @@ def test_a_damaged_file_is_not_passed_on(rest, namespace, damage):
     rest.delete(entry_path(namespace, "t")).expect(204)
 
 
+def test_a_file_that_was_mended_in_place_is_taken_as_it_now_is(rest, namespace):
+    rest.create(namespace, "t")
+    file = path_of(
+        rest.commit(namespace, "t", set_properties(a="old")).expect()["metadata-location"]
+    )
+    file.write_text(file.read_text().replace('"old"', '"new"'))
+    assert rest.metadata(namespace, "t")["properties"]["a"] == "new"
+    committed = rest.commit(namespace, "t", set_properties(b="1")).expect()
+    assert committed["metadata"]["properties"]["a"] == "new"
+
+
 def test_gzip_is_written_and_read(rest, namespace):
     made = rest.create(namespace, "t", properties={"write.metadata.compression-codec": "gzip"})
     file = path_of(made["metadata-location"])
