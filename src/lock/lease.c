@@ -31,7 +31,7 @@ static TableState read_state(Db *db, const LockRow *row, GError **error) {
   if (table.id == 0)
     return TABLE_MISSING;
   const RowMarks marks = {table.type, table.format, table.handler, table.provider,
-                          table.pointer != NULL};
+                          table.has_pointer};
   return guard_covers(&marks) ? TABLE_GUARDED : TABLE_UNGUARDED;
 }
 

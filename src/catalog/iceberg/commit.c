@@ -104,8 +104,9 @@ static gboolean run_unit(const Round *self, GError **error) {
     g_array_append_val(steps, step);
     needs_turn |= draft_at(self, index)->stored != NULL;
   }
+  /* First, since it waits for its result, which would part the others' writes. */
   if (needs_turn)
-    g_array_append_vals(steps, &(Step){&ending, commit->turn}, 1);
+    g_array_prepend_vals(steps, &(Step){&ending, commit->turn}, 1);
   if (whole.receipt != NULL)
     hms_replace_text(&whole.receipt->result, g_strdup(draft_at(self, 0)->text.location));
   return unit_run(&whole, (Step *)(gpointer)steps->data, steps->len, error);

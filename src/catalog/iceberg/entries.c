@@ -39,13 +39,10 @@ HmsTable *entry_get(Db *db, MetadataKind kind, const Name *name, GError **error)
 }
 
 char *entry_pointer(Db *db, MetadataKind kind, const Name *name, GError **error) {
-  g_auto(TableGlance) table = {0};
-  if (!table_store_glance(db, name, &table, error))
-    return NULL;
-  if (table.pointer != NULL && text_equal_caseless(table.format, entry_format(kind)))
-    return g_steal_pointer(&table.pointer);
-  entry_fail_missing(kind, name, error);
-  return NULL;
+  char *pointer = NULL;
+  if (table_store_pointer(db, name, entry_format(kind), &pointer, error) && pointer == NULL)
+    entry_fail_missing(kind, name, error);
+  return pointer;
 }
 
 gboolean entry_load(Db *db, MetadataKind kind, const Name *name, MetadataText *text,

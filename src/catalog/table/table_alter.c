@@ -42,7 +42,7 @@ static gboolean measure_files(Alteration *self, GError **error) {
   if (!table_store_glance(self->change.db, self->name, &stored, error))
     return FALSE;
   const RowMarks marks = {stored.type, stored.format, stored.handler, stored.provider,
-                          stored.pointer != NULL};
+                          stored.has_pointer};
   if (stored.id != 0 && !guard_covers(&marks))
     self->statistics = file_statistics_measure(self->change.db, wanted->sd->location);
   return TRUE;

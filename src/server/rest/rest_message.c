@@ -71,9 +71,21 @@ guint64 rest_announced_length(struct MHD_Connection *connection) {
   return g_ascii_strtoull(text_or(header(connection, "Content-Length"), "0"), NULL, 10);
 }
 
-static struct MHD_Response *response_new(GPtrArray *body) {
-  if (body == NULL)
-    return MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT);
+/* The library sends one buffer together with the headers, and a list of pieces after them. */
+static struct MHD_Response *response_in_one_piece(const GPtrArray *body, gsize size) {
+  char *joined = g_malloc(size + 1);
+  char *end = joined;
+  for (guint index = 0; body != NULL && index < body->len; index++)
+    end = mempcpy(end, g_bytes_get_data(body->pdata[index], NULL),
+                  g_bytes_get_size(body->pdata[index]));
+  return MHD_create_response_from_buffer_with_free_callback(size, joined, g_free);
+}
+
+static struct MHD_Response *response_new(const RestReply *reply) {
+  enum { LARGEST_COPY = 128 * 1024 };
+  GPtrArray *body = reply->body;
+  if (rest_reply_size(reply) <= LARGEST_COPY)
+    return response_in_one_piece(body, rest_reply_size(reply));
   g_autofree struct MHD_IoVec *pieces = g_new(struct MHD_IoVec, body->len);
   for (guint index = 0; index < body->len; index++)
     pieces[index].iov_base = g_bytes_get_data(body->pdata[index], &pieces[index].iov_len);
@@ -92,7 +104,7 @@ enum MHD_Result rest_reply_send(const RestReply *reply, struct MHD_Connection *c
       {"ETag", reply->etag},
       {"Retry-After", reply->invites_retry ? "1" : NULL},
       {"WWW-Authenticate", reply->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL}};
-  struct MHD_Response *response = response_new(reply->body);
+  struct MHD_Response *response = response_new(reply);
   if (response == NULL)
     return MHD_NO;
   for (guint index = 0; index < G_N_ELEMENTS(headers); index++)
