@@ -142,7 +142,7 @@ def compare(store: Any, warehouse: Path, seconds: float) -> None:
             return table.measure(work, seconds / ROUNDS)
 
         for title, work in WORK.items():
-            tables[0].measure(work, 3 * seconds)
+            tables[0].measure(work, 9 * seconds)
             theirs, own = in_turn([partial(take_turn, table, work) for table in tables], ROUNDS)
             assert abs(theirs.reply_bytes - own.reply_bytes) < own.reply_bytes / 10, "they differ"
             ratio = f"**{figure(own.rate / theirs.rate)}×**"

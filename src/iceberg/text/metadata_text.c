@@ -5,6 +5,7 @@
 #include "iceberg/text/dump.h"
 #include "iceberg/text/json_size.h"
 #include "iceberg/unpacker.h"
+#include "warehouse/local/file_stamp.h"
 #include "warehouse/warehouse.h"
 
 #include <gio/gio.h>
@@ -52,8 +53,8 @@ static gboolean keep(const guint8 *bytes, gsize size, gpointer reading, GError *
   return TRUE;
 }
 
-gboolean metadata_text_read(MetadataText *self, MetadataShare *share, GError **error) {
-  g_autoptr(RecentText) recent = recent_texts_find(self->location);
+static gboolean read_beside(MetadataText *self, const RecentText *recent, MetadataShare *share,
+                            GError **error) {
   Reading reading = {share, .known = ""};
   if (recent != NULL)
     reading.known = g_bytes_get_data(recent->json, &reading.known_size);
@@ -69,6 +70,20 @@ gboolean metadata_text_read(MetadataText *self, MetadataShare *share, GError **e
     self->json = g_bytes_ref(recent->json);
   else
     self->json = g_bytes_new(reading.known, reading.same);
+  return TRUE;
+}
+
+gboolean metadata_text_read(MetadataText *self, MetadataShare *share, GError **error) {
+  g_autoptr(RecentText) recent = recent_texts_find(self->location);
+  const guint64 stamp = recent != NULL ? file_stamp(self->location) : 0;
+  if (stamp != 0 && stamp == atomic_load(&recent->stamp)) {
+    self->json = g_bytes_ref(recent->json);
+    return metadata_share_grow(share, g_bytes_get_size(self->json), error);
+  }
+  if (!read_beside(self, recent, share, error))
+    return FALSE;
+  if (recent != NULL && self->json == recent->json)
+    atomic_store(&recent->stamp, stamp);
   return TRUE;
 }
 

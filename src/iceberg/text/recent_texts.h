@@ -1,11 +1,10 @@
-/* What this node has already worked out about small metadata files. It spares work, and never a
- * read: a file counts as known only once its bytes have been found the same, so nothing here can be
- * stale. */
+/* What this node has already worked out about small metadata files. People do mend those in place,
+ * so a file counts as known only once its bytes, or its stamp on local disk, are found the same. */
 #pragma once
 
 #include "iceberg/update/metadata_update.h"
 
-/* It is reference counted, and never changes once it is kept. */
+/* It is reference counted, and only its stamp changes once it is kept. */
 typedef struct {
   char *location;
   /* It is metadata of this kind. */
@@ -15,6 +14,8 @@ typedef struct {
   json_t *tree;
   GHashTable *spans;
   gsize tree_size;
+  /* From file_stamp, before a reading that found these bytes. */
+  _Atomic guint64 stamp;
   GList link;
 } RecentText;
 

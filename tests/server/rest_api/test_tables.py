@@ -2,13 +2,16 @@
 
 import gzip
 import json
+import time
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
 from support.client import changed, external_table, hive_table, pointer_of, race, view
+from support.process import wait_until
 from support.rest import (
+    REST,
     SCHEMA,
     append,
     entry_path,
@@ -172,6 +175,16 @@ def test_a_file_that_was_mended_in_place_is_taken_as_it_now_is(rest, namespace):
     assert rest.metadata(namespace, "t")["properties"]["a"] == "new"
     committed = rest.commit(namespace, "t", set_properties(b="1")).expect()
     assert committed["metadata"]["properties"]["a"] == "new"
+
+
+def test_so_is_one_that_had_long_been_left_alone(sqlite_store, start_node, connect_rest, db_name):
+    rest = connect_rest(start_node(sqlite_store.url, REST))
+    made = rest.create(rest.create_namespace(db_name), "t", properties={"a": "old"})
+    file = path_of(made["metadata-location"])
+    wait_until(lambda: time.time() > int(file.stat().st_ctime) + 2, "the file to settle")
+    assert [rest.load(db_name, "t") for _ in range(3)] == [made] * 3
+    file.write_text(file.read_text().replace('"old"', '"new"'))
+    assert rest.metadata(db_name, "t")["properties"]["a"] == "new"
 
 
 def test_gzip_is_written_and_read(rest, namespace):
