@@ -4,6 +4,8 @@
 #include "config/settings.h"
 #include "iceberg/text/recent_texts.h"
 
+#include <malloc.h>
+
 /* Parts of the memory: what a share may have and be small, and what large ones leave for those. */
 enum { SMALL_PART = 512, RESERVED_PART = 8 };
 
@@ -58,7 +60,18 @@ gboolean metadata_share_grow(MetadataShare *self, gsize more, GError **error) {
   return TRUE;
 }
 
+/* A tree is small blocks, which malloc would keep for the threads of one arena. The next call may
+ * be in another, and the process would then hold both. While little is in use, all four arenas'
+ * leavings fit, and keeping them is quicker. */
+static void return_to_system(const MetadataShare *self, gsize most) {
+  enum { LEAST_FREED = 4 * 1024 * 1024, LITTLE_PART = 8 };
+  if (self->held - MIN(self->held, most) >= LEAST_FREED &&
+      metadata_memory_in_use() >= (gsize)settings()->rest_metadata_memory / LITTLE_PART)
+    malloc_trim(0);
+}
+
 static void shrink(MetadataShare *self, gsize most, gboolean settles) {
+  return_to_system(self, most);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory.mutex);
   memory.total -= self->held;
   memory.settled -= self->is_settled ? self->held : 0;

@@ -228,14 +228,14 @@ def test_large_commits_take_turns_within_the_setting(door, connect_rest, db_name
     names = [f"t{number}" for number in range(10)]
     rest.create_namespace(db_name)
     for name in names:
-        large_table(rest, db_name, name, 10000)
+        large_table(rest, db_name, name, 11000)
     before = resident_megabytes(node.process.pid)
 
     def commit(name, client):
         return lambda: client.commit(db_name, name, set_properties(a="1")).status
 
     assert race([commit(name, connect_rest(node)) for name in names]) == [200] * len(names)
-    assert resident_megabytes(node.process.pid, "VmHWM") - before < 130
+    assert resident_megabytes(node.process.pid, "VmHWM") - before < 100
 
 
 def test_metrics(door, db_name):
