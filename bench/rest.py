@@ -22,7 +22,7 @@ from support.stock_hms import StockHms
 from support.tools import NO_VERIFYING
 
 NAMESPACE = "rest"
-ROUNDS = 5
+ROUNDS = 15
 CROWD = 8
 SCHEMA = {
     "type": "struct",
@@ -139,7 +139,7 @@ def compare(store: Any, warehouse: Path, seconds: float) -> None:
 
         def take_turn(table: Table, work: Callable[[Table], bytes]) -> Result:
             await_rest(busy)
-            return table.measure(work, seconds / ROUNDS)
+            return table.measure(work, seconds / 5)
 
         for title, work in WORK.items():
             tables[0].measure(work, 9 * seconds)

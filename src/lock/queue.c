@@ -198,12 +198,13 @@ static HmsLockResponse *answer_at_once(Db *db, const LockRows *lock, Progress pr
   return lock_release(db, response->lockid, error) ? g_steal_pointer(&response) : NULL;
 }
 
-HmsLockResponse *lock_acquire(Db *db, const HmsLockRequest *request, GError **error) {
+static HmsLockResponse *acquire(Db *db, const HmsLockRequest *request, LockOrigin origin,
+                                GError **error) {
   if (request->txnid > 0 && !check_transaction_is_ours(error))
     return NULL;
   gint64 deadline = end_of_hold(request->agentInfo);
   g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
-  g_autoptr(LockRows) lock = lock_request_rows(db, request, texts, error);
+  g_autoptr(LockRows) lock = lock_request_rows(db, request, origin, texts, error);
   LockStanding standing;
   if (lock == NULL || !arrive(db, lock, &standing, error))
     return NULL;
@@ -219,6 +220,15 @@ HmsLockResponse *lock_acquire(Db *db, const HmsLockRequest *request, GError **er
   const char *reason = reason_not_to_wait(request, lock);
   return reason != NULL ? answer_at_once(db, lock, progress, reason, error)
                         : hold_reply(db, lock, progress, deadline);
+}
+
+HmsLockResponse *lock_acquire(Db *db, const HmsLockRequest *request, GError **error) {
+  return acquire(db, request, LOCK_OF_CLIENT, error);
+}
+
+HmsLockResponse *lock_acquire_for_own_commit(Db *db, const HmsLockRequest *request,
+                                             GError **error) {
+  return acquire(db, request, LOCK_OF_OWN_COMMIT, error);
 }
 
 static LockRows *read_own_lock(Db *db, gint64 id, GError **error) {

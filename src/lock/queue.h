@@ -4,9 +4,11 @@
 #include "db/db.h"
 #include "wire/types.h"
 
-/* These two may hold their answer back while the lock waits, with no database connection. */
+/* These three may hold their answer back while the lock waits, with no database connection. */
 HmsLockResponse *lock_acquire(Db *db, const HmsLockRequest *request,
                               GError **error) G_GNUC_WARN_UNUSED_RESULT;
+HmsLockResponse *lock_acquire_for_own_commit(Db *db, const HmsLockRequest *request,
+                                             GError **error) G_GNUC_WARN_UNUSED_RESULT;
 HmsLockResponse *lock_check(Db *db, gint64 id, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 gboolean lock_heartbeat(Db *db, gint64 id, gint64 transaction,

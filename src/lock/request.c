@@ -74,18 +74,20 @@ static gboolean looks_like_commit(const HmsLockComponent *component, const LockR
 }
 
 /* The first row speaks for the lock. */
-static gboolean decide_lease(Db *db, const HmsLockRequest *request, LockRows *lock,
-                             GError **error) {
+static gboolean decide_lease(Db *db, const HmsLockRequest *request, LockOrigin origin,
+                             LockRows *lock, GError **error) {
   LockRow *first = &lock->rows[0];
   first->has_lease = settings()->guard == GUARD_ENFORCE && first->transaction == 0;
   for (guint index = 0; first->has_lease && index < lock->count; index++)
     first->has_lease = looks_like_commit(request->component->pdata[index], &lock->rows[index]);
+  first->is_commit_lock = first->has_lease && origin == LOCK_OF_OWN_COMMIT;
   g_autoptr(LeaseJudge) judge = lease_judge_new(db);
-  return !first->has_lease || lease_judge_rows(judge, lock, &first->is_commit_lock, error);
+  return !first->has_lease || first->is_commit_lock ||
+         lease_judge_rows(judge, lock, &first->is_commit_lock, error);
 }
 
-LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, GStringChunk *texts,
-                            GError **error) {
+LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, LockOrigin origin,
+                            GStringChunk *texts, GError **error) {
   if (request->component->len == 0)
     return fail_null(error, ERROR_META, "A lock request needs at least one component");
   if (request->component->len > MOST_COMPONENTS)
@@ -106,7 +108,7 @@ LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, GStringChunk 
                     texts, error))
       return NULL;
   }
-  if (!decide_lease(db, request, lock, error))
+  if (!decide_lease(db, request, origin, lock, error))
     return NULL;
   return g_steal_pointer(&lock);
 }

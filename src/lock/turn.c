@@ -52,7 +52,7 @@ static HmsLockResponse *ask(Turn *self, Db *db, const GPtrArray *tables, const C
     forget_lock(self);
   }
   g_autoptr(HmsLockRequest) request = request_new(self, tables, caller);
-  HmsLockResponse *response = lock_acquire(db, request, error);
+  HmsLockResponse *response = lock_acquire_for_own_commit(db, request, error);
   /* No table has changed, and the next attempt finds the lock if it is there. */
   error_recast(error, ERROR_OUTCOME_UNKNOWN, ERROR_RETRY);
   return response;
