@@ -18,11 +18,15 @@ void __tsan_mutex_post_unlock(void *address, unsigned flags);
 const char *__tsan_default_suppressions(void);
 
 /* What these libraries copy, allocate and free is under locks of their own that cannot be seen.
- * GObject's also orders the filling of a class before its use. */
+ * GObject's also orders the filling of a class before its use. jansson's counts of references are
+ * atomic, but for a first look at whether the value is one of its constants. */
 const char *__tsan_default_suppressions(void) {
   return "called_from_lib:libglib-2.0.so\n"
          "called_from_lib:libgobject-2.0.so\n"
          "called_from_lib:libgio-2.0.so\n"
+         "called_from_lib:libjansson.so\n"
+         "race:^json_incref$\n"
+         "race:^json_decref$\n"
          "race:^hms_*_class_init$\n";
 }
 

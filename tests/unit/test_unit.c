@@ -167,7 +167,7 @@ static gpointer alter_both(gpointer racer) {
   const Racer *self = racer;
   g_autoptr(Db) db = db_new(pool);
   g_auto(WorkAhead) ahead = {0};
-  const Change change = {db, {"127.0.0.1:1", "ann"}, NULL, &ahead, CHOICE_AUTO};
+  const Change change = {db, {"127.0.0.1:1", "ann"}, .ahead = &ahead};
   Step steps[] = {[1] = {&waiting, self->arrivals}, [2] = {0}};
   for (guint place = 0; place < 2; place++) {
     const guint table = (self->first + place) % 2;
