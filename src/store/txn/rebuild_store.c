@@ -1,22 +1,13 @@
 #include "store/txn/rebuild_store.h"
 
 #include "db/write.h"
+#include "store/txn/mutex_store.h"
 
-#define MUTEX "MaterializationRebuild"
 #define NAMED " FOLDED(MRL_DB_NAME) = FOLDED(?) AND FOLDED(MRL_TBL_NAME) = FOLDED(?)"
-
-/* Stock servers take turns at this row too. */
-static gboolean hold_mutex(Db *db, GError **error) {
-  g_autoptr(Sql) own = sql_new("MT_KEY1 = '" MUTEX "' AND MT_KEY2 = 0");
-  g_autoptr(DbRows) rows =
-      db_hold(db, &(DbHold){.table = "AUX_TABLE", .columns = "MT_KEY2", .condition = own}, error);
-  return rows != NULL &&
-         (db_next(rows) || db_insert(db, error, "AUX_TABLE", "MT_KEY1, MT_KEY2", MUTEX, 0));
-}
 
 gboolean rebuild_store_take(Db *db, WrittenTable view, gint64 transaction, gint64 timeout,
                             gboolean *is_taken, GError **error) {
-  if (!hold_mutex(db, error) ||
+  if (!mutex_store_hold(db, "MaterializationRebuild", error) ||
       !db_execute(
           db, error,
           "DELETE FROM MATERIALIZATION_REBUILD_LOCKS WHERE MRL_LAST_HEARTBEAT < NOW_MS() - ?"

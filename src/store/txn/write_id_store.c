@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "db/match.h"
 #include "db/write.h"
+#include "store/txn/mutex_store.h"
 
 gboolean write_id_store_check_layout(const Db *db, GError **error) {
   return db_has_table(db, "NEXT_WRITE_ID") ||
@@ -39,12 +40,25 @@ gboolean write_id_store_find_owner(Db *db, WrittenTable table, gint64 id, gint64
   return db_take_integer(sql_query(sql, db, error), transaction);
 }
 
-gboolean write_id_store_last(Db *db, WrittenTable table, gint64 *id, GError **error) {
+/* 0 if the table has no counter. */
+static gboolean read_next(Db *db, WrittenTable table, gint64 *next, GError **error) {
   const gboolean holds = db_in_transaction(db);
-  g_autoptr(Sql) sql = about(holds ? NULL : "SELECT NWI_NEXT - 1 FROM NEXT_WRITE_ID WHERE ", db,
+  g_autoptr(Sql) sql = about(holds ? NULL : "SELECT NWI_NEXT FROM NEXT_WRITE_ID WHERE ", db,
                              "NEXT_WRITE_ID.NWI", table);
-  const DbHold counter = {.table = "NEXT_WRITE_ID", .columns = "NWI_NEXT - 1", .condition = sql};
-  return db_take_integer(holds ? db_hold(db, &counter, error) : sql_query(sql, db, error), id);
+  const DbHold counter = {.table = "NEXT_WRITE_ID", .columns = "NWI_NEXT", .condition = sql};
+  return db_take_integer(holds ? db_hold(db, &counter, error) : sql_query(sql, db, error), next);
+}
+
+/* A stock server starts a counter under this mutex, and fails its call if another gets in first. */
+gboolean write_id_store_last(Db *db, WrittenTable table, gint64 *id, GError **error) {
+  gint64 next = 0;
+  if (!read_next(db, table, &next, error))
+    return FALSE;
+  if (next == 0 && db_in_transaction(db) &&
+      !(mutex_store_hold(db, "WriteIdAllocator", error) && read_next(db, table, &next, error)))
+    return FALSE;
+  *id = MAX(next - 1, 0);
+  return TRUE;
 }
 
 DbRows *write_id_store_read(Db *db, WrittenTable table, GError **error) {

@@ -189,6 +189,19 @@ def test_of_two_that_change_the_same_rows_the_first_wins(client, db_name):
     assert (states(client, first, second), client.locks(db_name)) == ("ca", [])
 
 
+def test_a_first_write_id_waits_for_a_stock_servers(database, start_node, connect):
+    store = database.new_store("3.1")
+    client = connect(start_node(store.url))
+    rows.insert(store, "AUX_TABLE", MT_KEY1="WriteIdAllocator", MT_KEY2=0)
+    request = ttypes.AllocateTableWriteIdsRequest("db", "t", [begin(client)])
+    with rows.Transaction(store) as stock:
+        stock.sql("SELECT 1 FROM AUX_TABLE WHERE MT_KEY1 = 'WriteIdAllocator' FOR UPDATE")
+        allocating = in_background(client.allocate_table_write_ids, request)
+        rows.await_row_waits(store, 1)
+        stock.sql("INSERT INTO NEXT_WRITE_ID VALUES ('db', 't', 5)")
+    assert [each.writeId for each in allocating.result(PATIENCE).txnToWriteIds] == [5]
+
+
 def test_write_ids(client, db_name, layout_here):
     def allocate(*ids):
         request = ttypes.AllocateTableWriteIdsRequest(db_name, "T", list(ids))
