@@ -9,6 +9,10 @@
 
 enum { ROUND_MILLISECONDS = 100, MILLISECONDS_AT_STOP = 3000, LONGEST_STALL = 3000 };
 
+/* Iceberg's Java client reuses a connection for 2 s without looking whether it has been closed, and
+ * does not resend a commit that meets a closed one. */
+enum { IDLE_AT_STOP = 2500 * G_TIME_SPAN_MILLISECOND };
+
 struct Deadlines {
   Periodic *periodic;
   GMutex mutex;
@@ -19,8 +23,8 @@ struct Deadlines {
 
 static gboolean has_stalled(const Deadline *deadline, gint64 now) {
   struct tcp_info state;
-  return deadline->replying_since != 0 &&
-         now - deadline->replying_since > LONGEST_STALL * G_TIME_SPAN_MILLISECOND &&
+  return deadline->phase == PHASE_REPLYING &&
+         now - deadline->phase_began > LONGEST_STALL * G_TIME_SPAN_MILLISECOND &&
          getsockopt(deadline->descriptor, IPPROTO_TCP, TCP_INFO, &state,
                     &(socklen_t){sizeof state}) == 0 &&
          state.tcpi_last_data_sent > LONGEST_STALL;
@@ -59,20 +63,22 @@ void deadlines_free(Deadlines *self) {
 static void set(const Deadlines *self, Deadline *deadline, gint64 time) {
   const gboolean is_cut_short = self->is_draining && time != WIRE_NO_DEADLINE;
   deadline->time = is_cut_short ? MIN(time, wire_deadline(MILLISECONDS_AT_STOP)) : time;
-  if (self->is_draining)
-    shutdown(deadline->descriptor, SHUT_RD);
+  if (self->is_draining && deadline->phase == PHASE_IDLE)
+    deadline->time = MIN(deadline->time, deadline->phase_began + IDLE_AT_STOP);
 }
 
 void deadlines_add(Deadlines *self, Deadline *deadline, int descriptor, gint64 time) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
-  *deadline = (Deadline){.link.data = deadline, .descriptor = descriptor};
+  *deadline = (Deadline){
+      .link.data = deadline, .descriptor = descriptor, .phase_began = g_get_monotonic_time()};
   set(self, deadline, time);
   g_queue_push_tail_link(&self->all, &deadline->link);
 }
 
 void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time, Phase phase) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
-  deadline->replying_since = phase == PHASE_REPLYING ? g_get_monotonic_time() : 0;
+  deadline->phase = phase;
+  deadline->phase_began = g_get_monotonic_time();
   set(self, deadline, time);
 }
 
@@ -81,6 +87,11 @@ void deadlines_remove(Deadlines *self, Deadline *deadline) {
   g_queue_unlink(&self->all, &deadline->link);
   if (g_queue_is_empty(&self->all))
     g_cond_signal(&self->emptied);
+}
+
+gboolean deadlines_are_draining(Deadlines *self) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  return self->is_draining;
 }
 
 void deadlines_drain(Deadlines *self) {

@@ -4,16 +4,17 @@
 
 #include "base/periodic.h"
 
+/* A reply that its client has stopped reading is ended early, if another call needs its memory. */
+typedef enum { PHASE_IDLE, PHASE_ASKING, PHASE_REPLYING } Phase;
+
 /* One connection's. */
 typedef struct {
   GList link;
   int descriptor;
   gint64 time;
-  gint64 replying_since;
+  Phase phase;
+  gint64 phase_began;
 } Deadline;
-
-/* A reply that its client has stopped reading is ended early, if another call needs its memory. */
-typedef enum { PHASE_OTHER, PHASE_REPLYING } Phase;
 
 typedef struct Deadlines Deadlines;
 
@@ -26,6 +27,7 @@ void deadlines_move(Deadlines *self, Deadline *deadline, gint64 time, Phase phas
 /* Before the descriptor is closed. */
 void deadlines_remove(Deadlines *self, Deadline *deadline);
 
-/* At a stop: no connection is read any further, and none that has a deadline gets more than a few
- * seconds. It returns once all have been removed. */
+/* At a stop: none that has a deadline gets more than a few seconds, and an idle one only as long as
+ * its client may still use it unchecked. It returns once all have been removed. */
 void deadlines_drain(Deadlines *self);
+gboolean deadlines_are_draining(Deadlines *self);

@@ -64,11 +64,13 @@ static struct MHD_Response *response_new(const RestReply *reply) {
   return response;
 }
 
-enum MHD_Result rest_reply_send(const RestReply *reply, struct MHD_Connection *connection) {
+enum MHD_Result rest_reply_send(const RestReply *reply, gboolean is_last,
+                                struct MHD_Connection *connection) {
   const char *const headers[][2] = {
       {"Content-Type", reply->body != NULL ? "application/json" : NULL},
       {"Cache-Control", "private, no-cache"},
       {"X-Content-Type-Options", "nosniff"},
+      {"Connection", is_last ? "close" : NULL},
       {"ETag", reply->etag},
       {"Retry-After", reply->invites_retry ? "1" : NULL},
       {"WWW-Authenticate", reply->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL}};

@@ -13,4 +13,6 @@ void rest_request_clear(RestRequest *self);
 /* The length that the request announces, or 0. */
 guint64 rest_announced_length(struct MHD_Connection *connection);
 
-enum MHD_Result rest_reply_send(const RestReply *reply, struct MHD_Connection *connection);
+/* After the last, the connection is closed. */
+enum MHD_Result rest_reply_send(const RestReply *reply, gboolean is_last,
+                                struct MHD_Connection *connection);

@@ -52,10 +52,9 @@ static Visitor *visitor_of(struct MHD_Connection *connection) {
   return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static void allow(Visitor *self, gint64 deadline) {
+static void allow(Visitor *self, Phase phase, gint64 deadline) {
   if (self->refusal == NULL)
-    deadlines_move(self->port->deadlines, &self->deadline, deadline,
-                   self->reply.status != 0 ? PHASE_REPLYING : PHASE_OTHER);
+    deadlines_move(self->port->deadlines, &self->deadline, deadline, phase);
 }
 
 static void forget_request(Visitor *self) {
@@ -113,7 +112,7 @@ static void note_connection(void *port, struct MHD_Connection *connection, void 
 }
 
 static void *note_request_line(void *port, const char *uri, struct MHD_Connection *connection) {
-  allow(visitor_of(connection), wire_deadline(settings()->max_request_time));
+  allow(visitor_of(connection), PHASE_ASKING, wire_deadline(settings()->max_request_time));
   return NULL;
 }
 
@@ -121,7 +120,7 @@ static void note_end_of_request(void *port, struct MHD_Connection *connection, v
                                 enum MHD_RequestTerminationCode cause) {
   Visitor *self = visitor_of(connection);
   forget_request(self);
-  allow(self, wire_deadline(settings()->max_idle_time));
+  allow(self, PHASE_IDLE, wire_deadline(settings()->max_idle_time));
   const int copy = self->is_cut_short ? fcntl(self->deadline.descriptor, F_DUPFD_CLOEXEC, 0) : -1;
   if (copy < 0)
     return;
@@ -155,8 +154,8 @@ static gboolean check_headers(Visitor *self, struct MHD_Connection *connection, 
 
 static enum MHD_Result send_reply(Visitor *self, struct MHD_Connection *connection) {
   rest_request_clear(&self->request);
-  allow(self, g_get_monotonic_time() + reply_time());
-  return rest_reply_send(&self->reply, connection);
+  allow(self, PHASE_REPLYING, g_get_monotonic_time() + reply_time());
+  return rest_reply_send(&self->reply, deadlines_are_draining(self->port->deadlines), connection);
 }
 
 static enum MHD_Result take_headers(Visitor *self, struct MHD_Connection *connection) {
@@ -188,7 +187,7 @@ static void serve(Visitor *self) {
   const Service *service = self->port->service;
   g_auto(Session) session =
       session_begin(service->pool, self->peer, self->identity, service->start_time);
-  allow(self, WIRE_NO_DEADLINE);
+  allow(self, PHASE_ASKING, WIRE_NO_DEADLINE);
   rest_dispatch(&session, &self->request, &self->reply);
 }
 

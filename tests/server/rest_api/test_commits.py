@@ -9,8 +9,16 @@ import pytest
 from metastore.ttypes import LockState, MetaException
 from support.client import PATIENCE, changed, in_background, lock_on, pointer_of, race, refusal
 from support.http_port import HTTP, metrics
-from support.process import wait_until
-from support.rest import REST, append, entry_path, finish_staged, identifier, set_properties
+from support.process import port_is_open, wait_until
+from support.rest import (
+    REST,
+    append,
+    entry_path,
+    finish_staged,
+    identifier,
+    rest_port,
+    set_properties,
+)
 from support.rows import history, stock_lock, values
 
 
@@ -121,13 +129,27 @@ def test_a_stop_answers_those_who_wait(rest_store, start_node, connect_rest, thr
     node = start_node(rest_store.url, REST)
     rest = connect_rest(node)
     rest.create(rest.create_namespace(db_name), "t")
-    connect_rest(node).get("config").expect()
     holder = thrift.acquire(lock_on(db_name))
     waiting = in_background(rest.commit, db_name, "t", set_properties(a="1"))
     wait_until(lambda: len(thrift.lock_ids(db_name)) == 2, "the commit to queue")
     node.stop()
     assert "stopping" in waiting.result(PATIENCE).refused(503, "ServiceUnavailableException")
     assert thrift.lock_ids(db_name) == [holder]
+
+
+def test_a_stop_takes_the_commit_that_follows_a_load(start_door, connect_rest, db_name):
+    """Iceberg's client sends it on the same connection unchecked, and never a second time."""
+    node = start_door({})
+    rest, silent = connect_rest(node), connect_rest(node)
+    rest.create(rest.create_namespace(db_name), "t")
+    assert silent.get("config").headers["Connection"] != "close"
+    rest.load(db_name, "t")
+    node.process.terminate()
+    wait_until(lambda: not port_is_open(rest_port(node)), "the door to close")
+    reply = rest.commit(db_name, "t", set_properties(a="1"))
+    assert reply.expect()["metadata"]["properties"]["a"] == "1"
+    assert reply.headers["Connection"] == "close"
+    assert node.process.wait(PATIENCE) == 0
 
 
 def test_racing_commits_that_require_nothing_all_land(rest_node, connect_rest, namespace, table):
