@@ -88,23 +88,27 @@ static int field_of(const WireMessage *reply) {
 }
 
 /* Every exception has a message as its own field 1. */
-static gboolean fail_as_told(const WireMessage *reply, const char *server, GError **error) {
+static HmsAdminException *exception_of(const WireMessage *reply, GError **error) {
   const gsize start = reply->body + (reply->type == T_REPLY ? FIELD_HEADER : 0);
-  g_autoptr(HmsAdminException) failure =
-      wire_decode(HMS_TYPE_ADMIN_EXCEPTION, reply->bytes + start, reply->size - start, NULL, error);
-  if (failure == NULL)
-    return FALSE;
-  if (g_str_has_prefix(text_or(failure->message, ""), "Invalid method name"))
-    return fail(error, ERROR_WIRE,
-                "%s is not icelatch, or is an older one. Name an icelatch node with --server",
-                server);
-  return fail(error, ERROR_META, "%s", text_or(failure->message, "the call failed"));
+  return wire_decode(HMS_TYPE_ADMIN_EXCEPTION, reply->bytes + start, reply->size - start, NULL,
+                     error);
+}
+
+static gboolean says_unknown_method(const WireMessage *reply) {
+  g_autoptr(HmsAdminException) failure = field_of(reply) < 0 ? exception_of(reply, NULL) : NULL;
+  return failure != NULL && g_str_has_prefix(text_or(failure->message, ""), "Invalid method name");
+}
+
+static gboolean fail_as_told(const WireMessage *reply, GError **error) {
+  g_autoptr(HmsAdminException) failure = exception_of(reply, error);
+  return failure != NULL &&
+         fail(error, ERROR_META, "%s", text_or(failure->message, "the call failed"));
 }
 
 static gpointer unpack(const WireMessage *reply, const char *server, GType result_type,
                        GError **error) {
   const gsize start = reply->body + FIELD_HEADER;
-  if (field_of(reply) != 0 && !fail_as_told(reply, server, error))
+  if (field_of(reply) != 0 && !fail_as_told(reply, error))
     return NULL;
   if (reply->size <= start || reply->bytes[reply->body] != T_STRUCT)
     return fail_null(error, ERROR_WIRE, "%s sent an empty reply", server);
@@ -210,7 +214,7 @@ static gboolean greet(GError **error) {
   if (!exchange(message, FALSE, &reply, error))
     return FALSE;
   /* A server that has no room says so in place of its first reply. */
-  return field_of(&reply) == 0 || fail_as_told(&reply, chosen_server(), error);
+  return field_of(&reply) == 0 || fail_as_told(&reply, error);
 }
 
 static gboolean asks_for_change(gconstpointer request) {
@@ -222,6 +226,33 @@ static gboolean asks_for_change(gconstpointer request) {
          HMS_IS_PROTECT_REQUEST(request);
 }
 
+/* With no arguments, a method that is there does nothing but complain of that. */
+static gboolean lacks(const char *method) {
+  g_autoptr(GString) message = message_new(method);
+  WireMessage reply;
+  return exchange(message, FALSE, &reply, NULL) && says_unknown_method(&reply);
+}
+
+gboolean fail_too_old(const char *feature, GError **error) {
+  return fail(error, ERROR_META,
+              "that server is too old for %s; nothing was changed. Name a newer node with --server",
+              feature);
+}
+
+void admin_explain_refusal(const char *feature, GError **error) {
+  if (error_is(*error, ERROR_META) && lacks("icelatch_status")) {
+    g_clear_error(error);
+    fail_too_old(feature, error);
+  }
+}
+
+static gboolean fail_unknown_method(GError **error) {
+  if (lacks("icelatch_table"))
+    return fail(error, ERROR_WIRE, "%s is not icelatch. Name an icelatch node with --server",
+                chosen_server());
+  return fail_too_old("this command", error);
+}
+
 gpointer admin_call(const char *method, gconstpointer request, GType result_type, GError **error) {
   const gboolean may_change = asks_for_change(request);
   if (!greet(error))
@@ -231,6 +262,8 @@ gpointer admin_call(const char *method, gconstpointer request, GType result_type
   wire_encode(message, request);
   WireMessage reply;
   if (!exchange(message, may_change, &reply, error))
+    return NULL;
+  if (says_unknown_method(&reply) && !fail_unknown_method(error))
     return NULL;
   return unpack(&reply, chosen_server(), result_type, error);
 }
@@ -247,5 +280,5 @@ gboolean admin_finds(const char *database, const char *table, GError **error) {
   if (!greet(error) || !exchange(message, FALSE, &reply, error))
     return FALSE;
   return field_of(&reply) == 0 ||
-         (field_of(&reply) != no_such_object && fail_as_told(&reply, chosen_server(), error));
+         (field_of(&reply) != no_such_object && fail_as_told(&reply, error));
 }

@@ -21,5 +21,10 @@ gpointer admin_call(const char *method, gconstpointer request, GType result_type
   (HMS_SET(request, credentials, admin_credentials(error)),                                        \
    (request)->credentials != NULL ? admin_call(method, request, result_type, error) : NULL)
 
+/* An earlier release passes over the fields of a request that it does not know. */
+gboolean fail_too_old(const char *feature, GError **error);
+/* After a call that the first release refuses in other words, for lack of a field that it wants. */
+void admin_explain_refusal(const char *feature, GError **error);
+
 /* Whether the table exists, or with none the database. A plain no sets no error. */
 gboolean admin_finds(const char *database, const char *table, GError **error);

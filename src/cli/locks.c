@@ -197,6 +197,8 @@ gboolean command_unlock(char **arguments, GError **error) {
   request->__isset_reason = request->reason != NULL;
   g_autoptr(HmsLockList) removed =
       admin_call_with_token("icelatch_unlock", request, HMS_TYPE_LOCK_LIST, error);
+  if (request->__isset_transaction)
+    admin_explain_refusal("--transaction", error);
   return removed != NULL &&
          (admin_wants_json() ? print_json(json_list(removed->locks, lock_as_json))
                              : print_removed(removed));

@@ -150,22 +150,12 @@ static void show_progress(const HmsCheckNews *news) {
                   news->tables_done, news->tables, news->files);
 }
 
-/* A release that wants a database's name refuses in Thrift's words. It has no status either. */
-static void explain_refusal(GError **error) {
-  g_autoptr(HmsStatusRequest) request = HMS_NEW(STATUS_REQUEST);
-  g_autoptr(GError) failure = NULL;
-  g_autoptr(HmsSiteStatus) status =
-      admin_call("icelatch_status", request, HMS_TYPE_SITE_STATUS, &failure);
-  if (error_is(failure, ERROR_WIRE) && error_forgive(error, ERROR_META))
-    fail_too_old("a check with no name", error);
-}
-
 static gboolean follow_check(const HmsCheckRequest *request, Outcome *outcome, GError **error) {
   for (const char *method = "icelatch_check";; method = "icelatch_check_news") {
     g_autoptr(HmsCheckNews) news = admin_call(method, request, HMS_TYPE_CHECK_NEWS, error);
     show_progress(NULL);
-    if (request->database == NULL && error_is(*error, ERROR_META))
-      explain_refusal(error);
+    if (request->database == NULL)
+      admin_explain_refusal("a check with no name", error);
     for (guint index = 0; news != NULL && index < news->reports->len; index++) {
       const HmsCheckReport *report = news->reports->pdata[index];
       if (request->all_refs && !report->__isset_snapshots && text_equal(report->state, CHECK_WHOLE))

@@ -8,7 +8,6 @@
 #include "cli/fitting.h"
 #include "cli/names.h"
 #include "cli/table/change.h"
-#include "cli/table/remarks.h"
 #include "cli/times.h"
 #include "iceberg/pointer_name.h"
 #include "store/table/history_kind.h"

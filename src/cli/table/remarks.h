@@ -7,6 +7,3 @@
 void print_notes(const GPtrArray *notes);
 /* To the standard error. */
 void print_warning(const char *text);
-
-/* An earlier release passes over the fields of a request that it does not know. */
-gboolean fail_too_old(const char *feature, GError **error);
