@@ -18,7 +18,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from faults.journal import CONFLICT, SUCCESS, Answered, Fault, Held, Released, Sent
+from faults.journal import CONFLICT, SUCCESS, Answered, Failed, Fault, Held, Released, Sent
 from faults.tables import EMPTY, appended
 
 VIOLATIONS = {
@@ -83,6 +83,7 @@ class Evidence:
         self.commits = {}
         self.locks = {}
         self.faults = Counter()
+        self.failures = Counter()
         self.acknowledged = 0
         self.last_fault_at = -math.inf
         # For each table, when each acknowledged commit under a lock began.
@@ -105,6 +106,8 @@ class Evidence:
                 case Released() if entry.lock in self.locks:
                     lock = self.locks[entry.lock]
                     lock.released_at = min(lock.released_at, entry.at)
+                case Failed():
+                    self.failures[entry] += 1
                 case Fault():
                     self.faults[entry.kind] += 1
                     self.last_fault_at = max(self.last_fault_at, entry.at)

@@ -55,12 +55,20 @@ class Released(NamedTuple):
     at: float
 
 
+class Failed(NamedTuple):
+    """A call that reached a node, and got no answer, or an error other than a conflict."""
+
+    style: str
+    method: str
+    error: str
+
+
 class Fault(NamedTuple):
     kind: str
     at: float
 
 
-KINDS = {kind.__name__: kind for kind in (Sent, Answered, Held, Released, Fault)}
+KINDS = {kind.__name__: kind for kind in (Sent, Answered, Held, Released, Failed, Fault)}
 
 
 class Journal:

@@ -1,4 +1,4 @@
-"""The processes of one run: a store, its nodes and the writers; and how a fault strikes them."""
+"""The writers of one run, as processes, and the tables that they share."""
 
 import contextlib
 import json
@@ -7,9 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
-from faults.commit_cutter import CommitCutter
 from faults.journal import Fault, Journal, JournalReader
 from faults.schedule import STYLES
 from faults.snapshots import read_metadata
@@ -18,41 +16,11 @@ from faults.writer import ORDER_SIZE
 from metastore import ttypes
 from support.client import PATIENCE, Client, commit_of, external_table, pointer_of, refusal
 from support.iceberg_files import IcebergFiles
-from support.icelatch import Icelatch
-from support.postgres import Postgres
-from support.process import free_port
-from support.rest import Rest
-from support.stores import MariaDb, new_sqlite_store
 
-LEASE = 0.4
-LONGEST_OUTAGE = 0.5
 TABLE_NAMES = [["a"], ["b"], ["c"], ["d"], ["e", "e_renamed"], ["f", "f_renamed"]]
 TABLES_WITH_FILES = {"a", "e"}
 TABLES_WITH_BOTH_DOORS = ["g", "h"]
 RESERVED_TABLES = ["i", "j"]
-# Seconds. No writer is this far behind, and a long run's files would fill the disk.
-OLDEST_FILE = 120
-
-
-def node_settings(guard):
-    # With the guard on, lock.timeout is too long to free a table within the checker's patience.
-    lease_key = "lock.commit-lease" if guard == "enforce" else "lock.timeout"
-    return {
-        "iceberg.guard": guard,
-        lease_key: f"{round(LEASE * 1000)}ms",
-        "server.janitor-interval": "1s",
-        # Every refusal searches the history, so a short one is quick. But a resend is recognised
-        # only while its commit is there: see SHORTEST_TURN.
-        "history.max-count": 300,
-    }
-
-
-def durable_database(kind):
-    """A small log is quick to recover from."""
-    if kind == "postgres":
-        return Postgres("max_wal_size=64MB", "min_wal_size=32MB")
-    options = ["--innodb-flush-log-at-trx-commit=1", "--innodb-file-per-table=0"]
-    return MariaDb(*options, "--loose-skip-ssl", "--innodb-log-file-size=16M")
 
 
 def writer_environment(folder):
@@ -64,26 +32,6 @@ def writer_environment(folder):
     }
     subprocess.run([sys.executable, "-c", "import faults.writer"], env=environment, check=True)
     return environment
-
-
-def create_by_rest(port, name):
-    properties = {CONTENTS: EMPTY, "write.metadata.previous-versions-max": "3"}
-    with Rest(port) as rest:
-        pointer = rest.create(DATABASE, name, properties=properties)["metadata-location"]
-    return SharedTable([name], pointer, True, name in RESERVED_TABLES)
-
-
-def sweep(table):
-    folder = Path(table.first_pointer.removeprefix("file:")).parent
-    written_at = {}
-    for path in folder.iterdir():
-        # A node takes back the file of a commit that did not land.
-        with contextlib.suppress(FileNotFoundError):
-            written_at[path] = path.stat().st_mtime
-    limit = max(written_at.values()) - OLDEST_FILE
-    for path in written_at:
-        if written_at[path] < limit:
-            path.unlink(missing_ok=True)
 
 
 def final_state(table, row):
@@ -130,65 +78,59 @@ class WriterProcess:
         os.close(self.input)
 
 
-class Cluster:
-    """All of it ends with `stack`."""
-
-    def __init__(self, stack, folder, store, guard, seed):
-        paths = {name: folder / f"{name}.journal" for name in [*STYLES, "cluster"]}
-        self.readers = [JournalReader(path) for path in paths.values()]
-        self.journal = stack.enter_context(contextlib.closing(Journal(paths["cluster"])))
-        if store != "sqlite":
-            self.database = stack.enter_context(durable_database(store))
-            self.cutter = stack.enter_context(CommitCutter(self.database.port, self.note))
-            urls = [self.database.new_store().url_through(self.cutter.port)] * 2
+def create_tables(client, warehouse):
+    """The database, and the tables that are written only over Thrift."""
+    tables = []
+    client.create_database(ttypes.Database(DATABASE))
+    for names in TABLE_NAMES:
+        if names[0] in TABLES_WITH_FILES:
+            files = IcebergFiles(warehouse / names[0])
+            location, pointer = files.url, files.write_metadata()
         else:
-            urls = [new_sqlite_store(folder).url]
-        warehouse = folder / "warehouse"
-        settings = node_settings(guard)
-        rest_ports = [free_port() for _ in urls]
-        self.nodes = [
-            stack.enter_context(
-                Icelatch(url, warehouse, settings | {"rest.listen": f"127.0.0.1:{port}"})
-            )
-            for url, port in zip(urls, rest_ports, strict=True)
-        ]
-        self.tables = self.create_tables(warehouse)
-        names = TABLES_WITH_BOTH_DOORS + RESERVED_TABLES
-        self.rest_tables = [create_by_rest(rest_ports[0], name) for name in names]
-        self.tables += self.rest_tables
-        self.swept_at = time.monotonic()
+            location = f"gs://bucket/{names[0]}"
+            pointer = f"{location}/metadata/first.metadata.json"
+        table = SharedTable(names, pointer)
+        parameters = {"table_type": "ICEBERG", "metadata_location": pointer}
+        row = external_table(DATABASE, table.key, location, parameters | {CONTENTS: EMPTY})
+        row = client.created(row)
+        if table.has_files:
+            unwritten = commit_of(row, table.pointer_for("unwritten"))
+            message = refusal(ttypes.MetaException, client.altered, unwritten)
+            assert "iceberg.verify" in message, message
+        tables.append(table)
+    return tables
 
-        ports = [node.port for node in self.nodes]
-        by_thrift = {"seed": seed, "ports": ports, "lease": LEASE, "tables": self.tables}
-        by_rest = by_thrift | {"ports": rest_ports, "tables": self.rest_tables}
-        environment = writer_environment(folder)
+
+class Load:
+    """A subclass starts the nodes and makes the tables. All of it ends with `stack`."""
+
+    def __init__(self, stack, folder, styles):
+        self.stack = stack
+        self.folder = folder
+        self.styles = styles
+        self.rest_styles = [name for name in styles if STYLES[name].uses_rest]
+        self.readers = [JournalReader(self.journal_path(name)) for name in [*styles, "cluster"]]
+        self.journal = Journal(self.journal_path("cluster"))
+        stack.callback(self.journal.close)
+        self.nodes = []
+        self.tables = []
         self.writers = {}
-        for name, style in STYLES.items():
-            shared = by_rest if style.uses_rest else by_thrift
-            writer = WriterProcess(name, paths[name], environment, **shared)
-            self.writers[name] = stack.enter_context(contextlib.closing(writer))
 
-    def create_tables(self, warehouse):
-        tables = []
-        with Client(self.nodes[0].port) as client:
-            client.create_database(ttypes.Database(DATABASE))
-            for names in TABLE_NAMES:
-                if names[0] in TABLES_WITH_FILES:
-                    files = IcebergFiles(warehouse / names[0])
-                    location, pointer = files.url, files.write_metadata()
-                else:
-                    location = f"gs://bucket/{names[0]}"
-                    pointer = f"{location}/metadata/first.metadata.json"
-                table = SharedTable(names, pointer)
-                parameters = {"table_type": "ICEBERG", "metadata_location": pointer}
-                row = external_table(DATABASE, table.key, location, parameters | {CONTENTS: EMPTY})
-                row = client.created(row)
-                if table.has_files:
-                    unwritten = commit_of(row, table.pointer_for("unwritten"))
-                    message = refusal(ttypes.MetaException, client.altered, unwritten)
-                    assert "iceberg.verify" in message, message
-                tables.append(table)
-        return tables
+    def journal_path(self, name):
+        return self.folder / f"{name}.journal"
+
+    @property
+    def rest_tables(self):
+        return [table for table in self.tables if table.has_both_doors]
+
+    def start_writers(self, rest_ports, **arguments):
+        by_thrift = {"ports": [node.port for node in self.nodes], "tables": self.tables}
+        by_rest = {"ports": rest_ports, "tables": self.rest_tables}
+        environment = writer_environment(self.folder)
+        for name in self.styles:
+            door = by_rest if name in self.rest_styles else by_thrift
+            writer = WriterProcess(name, self.journal_path(name), environment, **door, **arguments)
+            self.writers[name] = self.stack.enter_context(contextlib.closing(writer))
 
     def note(self, kind):
         self.journal.note(Fault(kind, time.monotonic()))
@@ -199,32 +141,10 @@ class Cluster:
             assert node.process.poll() is None, f"a node ended by itself:\n{node.log[-20000:]}"
         for writer in self.writers.values():
             writer.revive()
-        if time.monotonic() - self.swept_at > OLDEST_FILE / 4:
-            self.swept_at = time.monotonic()
-            for table in self.rest_tables:
-                sweep(table)
         return self.new_entries()
 
     def new_entries(self):
         return [entry for reader in self.readers for entry in reader.new_entries()]
-
-    def strike(self, order):
-        """A kill is over when this returns. Other faults wait for their moment."""
-        if order.writer:
-            self.writers[order.writer].order(order)
-        elif order.kind == "kill-node":
-            self.restart(self.nodes[round(order.dice * 1000) % len(self.nodes)], order)
-        elif order.kind == "kill-database":
-            self.restart(self.database, order)
-        else:
-            self.cutter.orders.append(order.kind)
-
-    def restart(self, server, order):
-        server.kill()
-        assert server.process.returncode == -signal.SIGKILL, "it had already ended"
-        time.sleep(LONGEST_OUTAGE * order.dice)
-        server.start()
-        self.note(order.kind)
 
     def stop_writers(self):
         """Let each finish its turn. One that is stuck is killed."""

@@ -40,6 +40,10 @@ class Unanswered(Exception):
     pass
 
 
+class Unreached(Unanswered):
+    """No node took the connection, so nothing was sent."""
+
+
 class Call:
     """A request. Subclasses see each copy leave, and each reply that arrives."""
 
@@ -55,6 +59,8 @@ class Call:
 
 
 class Connection:
+    has_ended = False
+
     def __init__(self, port):
         address = "127.0.0.1", port
         self.socket = TSocket(*address)
@@ -67,7 +73,7 @@ class Connection:
             return action(*arguments)
         except (OSError, EOFError, TTransportException, http.client.HTTPException) as error:
             self.close()
-            raise Unanswered from error
+            raise Unanswered(repr(error)) from error
 
     def send(self, call):
         call.leaving()
@@ -100,6 +106,11 @@ class RestConnection(Connection):
         call.leaving()
         self.attempt(self.socket.request, *call.arguments)
 
+    @property
+    def has_ended(self):
+        """After a reply with `Connection: close`."""
+        return self.socket.sock is None
+
     def await_reply(self):
         self.attempt(self.socket.sock.recv, 1, socket.MSG_PEEK)
 
@@ -108,7 +119,7 @@ class RestConnection(Connection):
         body = self.attempt(reply.read)
         # The outcome is unknown, so it is no better than silence.
         if reply.status >= 500 and not (reply.status == 503 and reply.getheader("Retry-After")):
-            raise Unanswered
+            raise Unanswered(reply.status, body)
         error = RestError(reply.status, body) if reply.status not in (200, 204) else None
         call.answered(error)
         if error:
@@ -132,9 +143,16 @@ class Network:
         self.connection = None
 
     def connect(self):
-        if not self.connection:
-            self.connection = self.kind(self.chance.choice(self.ports))
+        if not self.connection or self.connection.has_ended:
+            self.connection = self.connect_to_any()
         return self.connection
+
+    def connect_to_any(self):
+        """As Hive's clients go through their URIs, and a balancer through its nodes."""
+        for port in self.chance.sample(self.ports, len(self.ports)):
+            with contextlib.suppress(Unanswered):
+                return self.kind(port)
+        raise Unreached
 
     def take_order(self):
         order, self.order = self.order, None

@@ -5,7 +5,7 @@ import time
 
 from faults.checker import Evidence, check
 from faults.cluster import LEASE, Cluster
-from faults.schedule import REST_STYLES, schedule
+from faults.schedule import schedule
 
 # How long a table may go without a commit under a lock before it counts as stuck.
 PATIENCE = 60.0
@@ -25,7 +25,7 @@ class Watch:
         """When commits began: each table's under a lock, and each REST writer's."""
         evidence = self.evidence
         locked = {table.key: evidence.locked_commits[table.key] for table in self.cluster.tables}
-        return locked | {style: evidence.rest_commits[style] for style in REST_STYLES}
+        return locked | {style: evidence.rest_commits[style] for style in self.cluster.rest_styles}
 
     def until(self, condition):
         """There is no deadline while every table makes progress, so a slow machine only waits."""
@@ -53,6 +53,13 @@ class Watch:
     def until_writable(self):
         self.until(lambda: all(map(self.evidence.has_recovered, self.progress().values())))
 
+    def verdict(self, lease):
+        """Stop the writers, and judge what they did."""
+        self.cluster.stop_writers()
+        self.evidence.add(self.cluster.new_entries())
+        finals = self.cluster.final_states()
+        return check(self.evidence, finals, lease, PATIENCE, self.cluster.rest_styles)
+
 
 def run(folder, store, commits, faults, seed, guard="enforce", progress=None):
     """Return the evidence and the verdict. progress(evidence) is called after each fault."""
@@ -73,9 +80,7 @@ def run(folder, store, commits, faults, seed, guard="enforce", progress=None):
             watch.until_writable()
         except Stalled as error:
             stalled = str(error)
-        cluster.stop_writers()
-        evidence.add(cluster.new_entries())
-        verdict = check(evidence, cluster.final_states(), LEASE, PATIENCE, REST_STYLES)
+        verdict = watch.verdict(LEASE)
     if stalled and not verdict.count("stuck"):
         verdict.report("stuck", stalled)
     return evidence, verdict

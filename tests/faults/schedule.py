@@ -32,7 +32,6 @@ STYLES = {
     "transacting": Style(resends=True, uses_rest=True, transacts=True),
     "transacting-keyed": Style(resends=True, uses_rest=True, transacts=True, sends_key=True),
 }
-REST_STYLES = [name for name, style in STYLES.items() if style.uses_rest]
 
 DATABASE_FAULTS = ["kill-database", "cut-before-commit", "cut-after-commit"]
 # A slow holder keeps its lock for longer than a lease, by heartbeats.

@@ -12,8 +12,17 @@ import time
 import uuid
 from pathlib import Path
 
-from faults.journal import CONFLICT, ERROR, SUCCESS, Answered, Held, Journal, Released, Sent
-from faults.network import ERRORS, Call, Connection, Network, RestConnection, RestError, Unanswered
+from faults.journal import CONFLICT, ERROR, SUCCESS, Answered, Failed, Held, Journal, Released, Sent
+from faults.network import (
+    ERRORS,
+    Call,
+    Connection,
+    Network,
+    RestConnection,
+    RestError,
+    Unanswered,
+    Unreached,
+)
 from faults.schedule import HOLDER_FAULTS, STYLES, Order
 from faults.snapshots import next_metadata, read_metadata, rest_change
 from faults.tables import (
@@ -79,10 +88,11 @@ class CommitCall(Call):
 class Writer:
     connection = Connection
 
-    def __init__(self, label, style, seed, ports, lease, tables, journal):
+    def __init__(self, label, style, seed, ports, lease, tables, journal, always_resends=False):
         self.label = label
         self.style_name = style
         self.style = STYLES[style]
+        self.resends = RESENDS if self.style.resends or always_resends else 0
         self.chance = random.Random(f"{seed} {label}")
         self.lease = lease
         tables = [SharedTable(*table) for table in tables]
@@ -137,13 +147,15 @@ class Writer:
         return bool(data)
 
     def ask(self, call):
-        for resends_left in reversed(range(1 + RESENDS * self.style.resends)):
+        for resends_left in reversed(range(1 + self.resends)):
             if self.style.reconnects:
                 self.network.hang_up()
             try:
                 return self.network.ask(call)
-            except Unanswered:
-                if not resends_left:
+            except (Unanswered, *ERRORS) as error:
+                if not is_conflict(error) and not isinstance(error, Unreached):
+                    self.journal.note(Failed(self.style_name, call.method, repr(error)))
+                if not resends_left or not isinstance(error, Unanswered):
                     raise
 
     def take_turn(self, table, change):

@@ -12,8 +12,8 @@ from support.process import ROOT, end_process, wait_until
 BINARY = Path(os.environ.get("ICELATCH_BINARY", ROOT / "build" / "icelatch"))
 
 
-def run_icelatch(*arguments, **options):
-    command = [BINARY, *map(str, arguments)]
+def run_icelatch(*arguments, binary=BINARY, **options):
+    command = [binary, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
 

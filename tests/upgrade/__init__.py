@@ -1,0 +1,1 @@
+"""This build beside the previous release. scripts/test-upgrade builds that, and runs these."""
