@@ -4,7 +4,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "config/config_file.h"
+#include "config/environment.h"
 #include "config/hive_site.h"
+#include "config/origins.h"
+#include "config/secrets.h"
 #include "warehouse/location.h"
 
 static struct {
@@ -78,17 +81,32 @@ GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
   return g_strdupv(rest + 1);
 }
 
+static gboolean apply_flag(Settings *chosen, const char *flag, const char *name, const char *value,
+                           GError **error) {
+  return value == NULL || origins_set(chosen, name, value, (Origin){FROM_FLAG, flag, NULL}, error);
+}
+
+static gboolean apply_assignment(Settings *chosen, const char *assignment, GError **error) {
+  g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+  if (g_strv_length(parts) != 2)
+    return fail(error, ERROR_USAGE, "--set takes SECTION.KEY=VALUE, such as lock.hold=3s");
+  return apply_flag(chosen, "--set", g_strstrip(parts[0]), g_strstrip(parts[1]), error);
+}
+
 static gboolean apply_flags(Settings *chosen, GError **error) {
-  const char *const flags[][2] = {
-      {"store.url", given.store},          {"server.listen", given.listen},
-      {"http.listen", given.http},         {"rest.listen", given.rest},
-      {"warehouse.root", given.warehouse}, {"upstream.url", given.upstream}};
+  const char *const flags[][3] = {{"--store", "store.url", given.store},
+                                  {"--listen", "server.listen", given.listen},
+                                  {"--http", "http.listen", given.http},
+                                  {"--rest", "rest.listen", given.rest},
+                                  {"--warehouse", "warehouse.root", given.warehouse},
+                                  {"--upstream", "upstream.url", given.upstream},
+                                  {"--hive-site", "hive.site", given.hive_site}};
   for (guint index = 0; index < G_N_ELEMENTS(flags); index++)
-    if (flags[index][1] != NULL && !settings_set(chosen, flags[index][0], flags[index][1], error))
+    if (!apply_flag(chosen, flags[index][0], flags[index][1], flags[index][2], error))
       return FALSE;
   for (char **assignment = given.assignments; assignment != NULL && *assignment != NULL;
        assignment++)
-    if (!settings_assign(chosen, *assignment, error))
+    if (!apply_assignment(chosen, *assignment, error))
       return FALSE;
   return TRUE;
 }
@@ -117,7 +135,8 @@ static void fill_in_defaults(Settings *chosen) {
 
 static gboolean apply_own_settings(Settings *chosen, GError **error) {
   return (given.config == NULL || config_load(chosen, given.config, error)) &&
-         apply_flags(chosen, error);
+         apply_flags(chosen, error) && environment_apply(chosen, error) &&
+         environment_apply_named(chosen, error);
 }
 
 /* hive-site.xml comes first, so that everything else overrides it. */
@@ -135,27 +154,11 @@ static gboolean apply_hive_site(Settings *chosen, gboolean is_for_serving, GErro
   return TRUE;
 }
 
-static gboolean apply_password(Settings *chosen, GError **error) {
-  const char *variable = g_getenv("ICELATCH_STORE_PASSWORD");
-  if (chosen->store_password_file == NULL)
-    return text_is_empty(variable) || settings_set(chosen, "store.password", variable, error);
-  g_autofree char *password =
-      text_read_secret(chosen->store_password_file, "store.password-file", error);
-  return password != NULL && settings_set(chosen, "store.password", password, error);
-}
-
-static gboolean apply_admin_token(Settings *chosen, GError **error) {
-  if (chosen->admin_token_file == NULL)
-    return TRUE;
-  g_autofree char *token = text_read_secret(chosen->admin_token_file, "admin.token-file", error);
-  return token != NULL && settings_set(chosen, "admin.token", token, error);
-}
-
 Settings *options_load_settings(gboolean is_for_serving, GError **error) {
   g_autoptr(Settings) chosen = settings_new();
   if ((given.hive_site != NULL && !apply_hive_site(chosen, is_for_serving, error)) ||
-      !apply_own_settings(chosen, error) || !apply_password(chosen, error) ||
-      (is_for_serving && !apply_admin_token(chosen, error)))
+      !apply_own_settings(chosen, error) || !secrets_read_file(chosen, "store.password", error) ||
+      (is_for_serving && !secrets_read_file(chosen, "admin.token", error)))
     return NULL;
   fill_in_defaults(chosen);
   return g_steal_pointer(&chosen);

@@ -20,7 +20,10 @@ static const BucketSettings *scope(const Settings *from, const char *name) {
 static const BucketSettings *bucket_scope(const char *prefix, const char *bucket) {
   g_autofree char *spelled = g_strconcat(prefix, ".bucket.", bucket, NULL);
   g_autofree char *name = g_ascii_strdown(spelled, -1);
-  return scope(settings(), name);
+  const BucketSettings *exact = scope(settings(), name);
+  g_strdelimit(name + strlen(name) - strlen(bucket), "._", '-');
+  const BucketSettings *loose = scope(settings(), name);
+  return exact == &nothing && loose->is_named_loosely ? loose : exact;
 }
 
 /* Keys go together: a token from below would not fit an access key from above. A secret may come

@@ -1,26 +1,12 @@
 #include "config/settings.h"
 
-#include "base/error.h"
-#include "base/log.h"
 #include "base/text.h"
-#include "config/umask.h"
-
-#define PROXY_PREFIX "tokens.proxy-user."
-
-typedef enum { TEXT, DURATION, DURATION_OR_OFF, COUNT, LIMIT, SIZE, SWITCH, CHOICE, UMASK } Kind;
-
-typedef struct {
-  const char *name;
-  size_t offset;
-  Kind kind;
-  const char *initial;
-  const char *choices;
-} Declaration;
+#include "config/declarations.h"
 
 #define SETTING(setting_name, field, ...)                                                          \
   { .name = setting_name, .offset = offsetof(Settings, field), __VA_ARGS__ }
 
-static const Declaration declarations[] = {
+const Declaration declarations[] = {
     SETTING("server.listen", listen, TEXT, "127.0.0.1:9083"),
     SETTING("server.janitor-interval", janitor_interval, DURATION, "5s"),
     SETTING("http.listen", http_listen, TEXT),
@@ -36,7 +22,7 @@ static const Declaration declarations[] = {
     SETTING("oidc.tls-ca", oidc_tls_ca, TEXT),
     SETTING("access.policy", access_policy, TEXT),
     SETTING("access.mode", access_mode, CHOICE, "enforce", "enforce, warn"),
-    SETTING("admin.token", admin_token, TEXT),
+    SETTING("admin.token", admin_token, TEXT, .is_secret = TRUE),
     SETTING("admin.token-file", admin_token_file, TEXT),
     SETTING("admin.trust-loopback", admin_trusts_loopback, SWITCH, "true"),
     SETTING("admin.principals", admin_principals, TEXT),
@@ -55,7 +41,7 @@ static const Declaration declarations[] = {
     SETTING("tokens.max-lifetime", token_lifetime, DURATION, "7d"),
     SETTING("store.url", store_url, TEXT),
     SETTING("store.user", store_user, TEXT),
-    SETTING("store.password", store_password, TEXT),
+    SETTING("store.password", store_password, TEXT, .is_secret = TRUE),
     SETTING("store.password-file", store_password_file, TEXT),
     SETTING("store.tls", store_tls, CHOICE, "off",
             "off, preferred, required, verify-ca, verify-identity"),
@@ -84,9 +70,9 @@ static const Declaration declarations[] = {
     SETTING("s3.path-style", s3.path_style, CHOICE, "auto", "auto, true, false"),
     SETTING("s3.credentials", s3.credentials, CHOICE, "auto",
             "auto, web-identity, container, instance, anonymous"),
-    SETTING("s3.access-key", s3.access_key, TEXT),
-    SETTING("s3.secret-key", s3.secret_key, TEXT),
-    SETTING("s3.session-token", s3.session_token, TEXT),
+    SETTING("s3.access-key", s3.access_key, TEXT, .is_secret = TRUE),
+    SETTING("s3.secret-key", s3.secret_key, TEXT, .is_secret = TRUE),
+    SETTING("s3.session-token", s3.session_token, TEXT, .is_secret = TRUE),
     SETTING("s3.profile", s3.profile, TEXT),
     SETTING("s3.encryption", s3.encryption, CHOICE, "auto", "auto, off, sse-s3, sse-kms, dsse-kms"),
     SETTING("s3.kms-key", s3.kms_key, TEXT),
@@ -97,8 +83,8 @@ static const Declaration declarations[] = {
     SETTING("s3.largest-copy", s3_largest_copy, SIZE, "1GB"),
     SETTING("gs.endpoint", gs.endpoint, TEXT),
     SETTING("gs.region", gs.region, TEXT),
-    SETTING("gs.access-key", gs.access_key, TEXT),
-    SETTING("gs.secret-key", gs.secret_key, TEXT),
+    SETTING("gs.access-key", gs.access_key, TEXT, .is_secret = TRUE),
+    SETTING("gs.secret-key", gs.secret_key, TEXT, .is_secret = TRUE),
     SETTING("hdfs.endpoints", hdfs_endpoints, TEXT),
     SETTING("hdfs.data-nodes", hdfs_data_nodes, TEXT, "*"),
     SETTING("hdfs.user", hdfs_user, TEXT),
@@ -117,6 +103,8 @@ static const Declaration declarations[] = {
     SETTING("audit.max-age", audit_max_age, DURATION, "90d"),
     SETTING("notifications.write", writes_events, SWITCH, "false"),
     SETTING("notifications.max-age", event_max_age, DURATION, "1d"),
+    SETTING("hive.site", hive_site, TEXT),
+    SETTING("hive.java-options", java_options, TEXT, .is_secret = TRUE),
     SETTING("hive.users-in-admin-role", admin_role_users, TEXT),
     SETTING("hive.check-column-types", check_column_types, SWITCH, "true"),
     SETTING("hive.unchecked-serdes", unchecked_serdes, TEXT,
@@ -140,290 +128,35 @@ static const Declaration declarations[] = {
     SETTING("log.level", log_level, CHOICE, "info", "debug, info, warning, error"),
     SETTING("log.format", log_format, CHOICE, "text", "text, json"),
     SETTING("log.slow-call", slow_call, DURATION_OR_OFF, "1s"),
+    {0},
 };
 
-typedef struct {
-  const char *names;
-  gint64 factor;
-} Unit;
+const Declaration proxy_declarations[] = {
+    {.name = ".hosts", .offset = offsetof(ProxyLimits, hosts)},
+    {.name = ".users", .offset = offsetof(ProxyLimits, users)},
+    {.name = ".groups", .offset = offsetof(ProxyLimits, groups)},
+    {0}};
 
-static const Unit time_units[] = {{"ms, msec, millis, milliseconds", 1},
-                                  {"s, sec, secs, second, seconds", 1000},
-                                  {"m, min, mins, minute, minutes", 60000},
-                                  {"h, hour, hours", 3600000},
-                                  {"d, day, days", 86400000},
-                                  {0}};
-static const Unit size_units[] = {
-    {"b", 1}, {"k, kb, kib", 1 << 10}, {"m, mb, mib", 1 << 20}, {"g, gb, gib", 1 << 30}, {0}};
-static const Unit no_units[] = {{0}};
-
-/* Large enough for any use, and small enough that sums of microseconds cannot overflow. */
-static const double largest_quantity = 1e14;
-
-static gint64 choice_index(const char *choices, const char *word) {
-  g_auto(GStrv) words = g_strsplit(choices, ", ", -1);
-  for (gint64 index = 0; words[index] != NULL; index++)
-    if (text_equal_caseless(words[index], word))
-      return index;
-  return -1;
-}
-
-static gboolean parse_quantity(const char *text, const Unit *units, gint64 bare_unit,
-                               gint64 *quantity) {
-  char *rest = NULL;
-  double number = g_ascii_strtod(text, &rest);
-  if (!g_ascii_isdigit(*text) || rest != text + strspn(text, "0123456789."))
-    return FALSE;
-  rest += strspn(rest, " ");
-  gint64 factor = *rest == '\0' ? bare_unit : 0;
-  for (const Unit *unit = units; unit->names != NULL; unit++)
-    if (choice_index(unit->names, rest) >= 0)
-      factor = unit->factor;
-  if (factor == 0 || number * (double)factor > largest_quantity)
-    return FALSE;
-  *quantity = (gint64)(number * (double)factor + 0.5);
-  return factor > 1 || (double)*quantity == number;
-}
-
-gboolean settings_parse_duration(const char *text, gint64 bare_unit, gint64 *milliseconds) {
-  return parse_quantity(text, time_units, bare_unit, milliseconds);
-}
-
-/* Returns NULL on success, and otherwise what the value should have been. */
-static const char *parse_number(const Declaration *setting, const char *text, gint64 *number) {
-  switch (setting->kind) {
-  case DURATION_OR_OFF:
-    *number = 0;
-    return text_equal_caseless(text, "off") || settings_parse_duration(text, 1000, number)
-               ? NULL
-               : "a duration such as 250ms, 15s or 5m, or off";
-  case DURATION:
-    return settings_parse_duration(text, 1000, number) && *number > 0
-               ? NULL
-               : "a duration such as 250ms, 15s or 5m";
-  case COUNT:
-    return parse_quantity(text, no_units, 1, number) && *number > 0 && *number <= G_MAXINT32
-               ? NULL
-               : "a whole number from 1";
-  case LIMIT:
-    *number = NO_LIMIT;
-    return choice_index("off, -1", text) >= 0 ||
-                   (parse_quantity(text, no_units, 1, number) && *number <= G_MAXINT32)
-               ? NULL
-               : "a whole number, or off";
-  case SIZE:
-    return parse_quantity(text, size_units, 1, number) && *number > 0 ? NULL
-                                                                      : "a size such as 100MB";
-  case SWITCH:
-    *number = choice_index("true, yes, on, 1", text) >= 0;
-    return *number || choice_index("false, no, off, 0", text) >= 0 ? NULL : "true or false";
-  case UMASK:
-    *number = UMASK_UNSET;
-    return text_is_empty(text) || umask_parse(text, number) ? NULL
-                                                            : "a mask such as 027 or u=rwx,g=rx,o=";
-  default:
-    *number = choice_index(setting->choices, text);
-    return *number >= 0 ? NULL : setting->choices;
-  }
-}
-
-/* `fields` is the struct that the declaration's offset is in. */
-static gboolean apply(gpointer fields, const Declaration *setting, const char *value,
-                      GError **error) {
-  if (setting->kind == TEXT) {
-    char **field = G_STRUCT_MEMBER_P(fields, setting->offset);
-    g_free(*field);
-    *field = g_strdup(text_is_empty(value) ? setting->initial : value);
-    return TRUE;
-  }
-  gint64 number = 0;
-  const char *wanted = parse_number(setting, value, &number);
-  if (wanted != NULL)
-    return fail(error, ERROR_USAGE, "%s is '%s', but must be %s%s", setting->name, value,
-                setting->kind == CHOICE ? "one of " : "", wanted);
-  G_STRUCT_MEMBER(gint64, fields, setting->offset) = number;
-  return TRUE;
-}
-
-static gboolean fail_unknown(const char *name, GError **error) {
-  g_autoptr(GString) known = g_string_new(NULL);
-  size_t section_length = strcspn(name, ".") + 1;
-  for (guint index = 0; index < G_N_ELEMENTS(declarations); index++)
-    if (strncmp(declarations[index].name, name, section_length) == 0)
-      g_string_append_printf(known, "%s%s", known->len > 0 ? ", " : "", declarations[index].name);
-  if (known->len > 0)
-    return fail(error, ERROR_USAGE, "there is no setting %s; that section has %s", name,
-                known->str);
-  return fail(error, ERROR_USAGE, "there is no setting %s; the sample icelatch.conf lists them",
-              name);
-}
-
-static const Declaration *declaration_of(const char *name) {
-  for (guint index = 0; index < G_N_ELEMENTS(declarations); index++)
-    if (text_equal_caseless(declarations[index].name, name))
-      return &declarations[index];
+const Declaration *declaration_of(const char *name) {
+  for (const Declaration *setting = declarations; setting->name != NULL; setting++)
+    if (text_equal_caseless(setting->name, name))
+      return setting;
   return NULL;
 }
 
-static void scope_free(gpointer scope) {
-  BucketSettings *self = scope;
-  char *const texts[] = {self->endpoint,      self->region,  self->access_key, self->secret_key,
-                         self->session_token, self->profile, self->kms_key};
-  for (guint index = 0; index < G_N_ELEMENTS(texts); index++)
-    g_free(texts[index]);
-  g_free(self);
+gboolean declaration_names_a_bucket(const char *name) {
+  return g_regex_match_simple("^(s3|gs)\\.bucket\\.[-.\\w]+\\.[^.]+$", name,
+                              G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-BucketSettings *settings_scope(Settings *self, const char *prefix) {
-  g_autofree char *name = text_fold(prefix);
-  if (!g_hash_table_contains(self->scopes, name))
-    g_hash_table_insert(self->scopes, g_strdup(name), g_new0(BucketSettings, 1));
-  return g_hash_table_lookup(self->scopes, name);
+const Declaration *declaration_for_all_buckets(const char *name) {
+  g_autofree char *general_name = g_strdup_printf("%.2s%s", name, strrchr(name, '.'));
+  return declaration_of(general_name);
 }
 
-/* SECTION.bucket.NAME.KEY is declared as SECTION.KEY is. The name may have dots. */
-static gboolean set_for_bucket(Settings *self, const char *name, const char *value,
-                               GError **error) {
-  const char *key = strrchr(name, '.');
-  g_autofree char *general_name = g_strdup_printf("%.2s%s", name, key);
-  const Declaration *general = declaration_of(general_name);
-  const size_t start =
-      g_ascii_tolower(*name) == 's' ? offsetof(Settings, s3) : offsetof(Settings, gs);
-  if (general == NULL)
-    return fail_unknown(name, error);
-  if (general->offset < start || general->offset >= start + sizeof(BucketSettings))
-    return fail(error, ERROR_USAGE, "%s cannot differ by bucket; set %s", name, general->name);
-  Declaration own = *general;
-  own.name = name;
-  own.offset -= start;
-  g_autofree char *prefix = g_strndup(name, key - name);
-  return apply(settings_scope(self, prefix), &own, value, error);
-}
-
-static void proxy_limits_free(gpointer limits) {
-  ProxyLimits *self = limits;
-  g_free(self->hosts);
-  g_free(self->users);
-  g_free(self->groups);
-  g_free(self);
-}
-
-/* `name` is what follows PROXY_PREFIX. The user's name may have dots, and keeps its case. */
-static gboolean set_proxy_limit(Settings *self, const char *name, const char *value,
-                                GError **error) {
-  static const Declaration limits[] = {
-      {.name = ".hosts", .offset = offsetof(ProxyLimits, hosts)},
-      {.name = ".users", .offset = offsetof(ProxyLimits, users)},
-      {.name = ".groups", .offset = offsetof(ProxyLimits, groups)}};
-  const char *key = strrchr(name, '.');
-  for (guint index = 0; key != name && index < G_N_ELEMENTS(limits); index++) {
-    if (!text_equal_caseless(key, limits[index].name))
-      continue;
-    g_autofree char *user = g_strndup(name, key - name);
-    if (!g_hash_table_contains(self->proxy_limits, user))
-      g_hash_table_insert(self->proxy_limits, g_strdup(user), g_new0(ProxyLimits, 1));
-    return apply(g_hash_table_lookup(self->proxy_limits, user), &limits[index], value, error);
-  }
-  return fail(error, ERROR_USAGE,
-              "there is no setting " PROXY_PREFIX "%s; there are " PROXY_PREFIX
-              "NAME.hosts, .users and .groups",
-              name);
-}
-
-gboolean settings_set(Settings *self, const char *name, const char *value, GError **error) {
-  const Declaration *setting = declaration_of(name);
-  if (setting != NULL)
-    return apply(self, setting, value, error);
-  if (g_regex_match_simple("^(s3|gs)\\.bucket\\.[-.\\w]+\\.[^.]+$", name,
-                           G_REGEX_CASELESS | G_REGEX_RAW, 0))
-    return set_for_bucket(self, name, value, error);
-  if (g_ascii_strncasecmp(name, PROXY_PREFIX, strlen(PROXY_PREFIX)) == 0)
-    return set_proxy_limit(self, name + strlen(PROXY_PREFIX), value, error);
-  return fail_unknown(name, error);
-}
-
-char *settings_get(const Settings *self, const char *name) {
-  const Declaration *setting = declaration_of(name);
-  if (setting->kind == TEXT)
-    return g_strdup(G_STRUCT_MEMBER(char *, self, setting->offset));
-  const gint64 number = G_STRUCT_MEMBER(gint64, self, setting->offset);
-  if (setting->kind == SWITCH)
-    return g_strdup(number ? "true" : "false");
-  if (setting->kind != DURATION && setting->kind != DURATION_OR_OFF)
-    return g_strdup_printf("%" G_GINT64_FORMAT, number);
-  return number % 1000 == 0 ? g_strdup_printf("%" G_GINT64_FORMAT "s", number / 1000)
-                            : g_strdup_printf("%" G_GINT64_FORMAT "ms", number);
-}
-
-gboolean settings_assign(Settings *self, const char *assignment, GError **error) {
-  g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
-  if (g_strv_length(parts) != 2)
-    return fail(error, ERROR_USAGE, "--set takes SECTION.KEY=VALUE, such as lock.hold=3s");
-  return settings_set(self, g_strstrip(parts[0]), g_strstrip(parts[1]), error);
-}
-
-Settings *settings_new(void) {
-  Settings *self = g_new0(Settings, 1);
-  self->scopes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, scope_free);
-  self->proxy_limits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, proxy_limits_free);
-  for (guint index = 0; index < G_N_ELEMENTS(declarations); index++)
-    if (declarations[index].initial != NULL)
-      apply(self, &declarations[index], declarations[index].initial, NULL);
-  return self;
-}
-
-void settings_free(Settings *self) {
-  for (guint index = 0; index < G_N_ELEMENTS(declarations); index++)
-    if (declarations[index].kind == TEXT)
-      g_free(G_STRUCT_MEMBER(char *, self, declarations[index].offset));
-  g_hash_table_unref(self->scopes);
-  g_hash_table_unref(self->proxy_limits);
-  g_free(self);
-}
-
-static Settings *in_force;
-
-/* Calls in progress may still read an older set, and a set is small, so none is ever freed. */
-static GSList *all_installed;
-
-static _Thread_local const Settings *pinned;
-
-const Settings *settings(void) {
-  if (pinned != NULL)
-    return pinned;
-  if (G_UNLIKELY(g_atomic_pointer_get(&in_force) == NULL))
-    settings_install(settings_new());
-  return g_atomic_pointer_get(&in_force);
-}
-
-SettingsPin settings_pin(void) {
-  const SettingsPin pin = {pinned};
-  pinned = settings();
-  return pin;
-}
-
-void settings_unpin(SettingsPin *pin) {
-  pinned = pin->outer;
-}
-
-void settings_install(Settings *replacement) {
-  all_installed = g_slist_prepend(all_installed, replacement);
-  g_atomic_pointer_set(&in_force, replacement);
-  log_configure((LogLevel)replacement->log_level, (LogFormat)replacement->log_format);
-}
-
-GPtrArray *settings_keep_fixed(Settings *reloaded) {
-  static const char *const fixed[] = {"server.listen", "http.listen", "rest.listen", "store.url",
-                                      NULL};
-  GPtrArray *kept = g_ptr_array_new();
-  for (const Declaration *setting = declarations;
-       setting < declarations + G_N_ELEMENTS(declarations); setting++) {
-    if (!g_strv_contains(fixed, setting->name))
-      continue;
-    const char *current = G_STRUCT_MEMBER(char *, settings(), setting->offset);
-    if (!text_equal(current, G_STRUCT_MEMBER(char *, reloaded, setting->offset)))
-      g_ptr_array_add(kept, (gpointer)setting->name);
-    apply(reloaded, setting, current, NULL);
-  }
-  return kept;
+gssize declaration_bucket_offset(const Declaration *self) {
+  const size_t start = *self->name == 's' ? offsetof(Settings, s3) : offsetof(Settings, gs);
+  return self->offset >= start && self->offset < start + sizeof(BucketSettings)
+             ? (gssize)(self->offset - start)
+             : -1;
 }

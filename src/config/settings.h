@@ -35,6 +35,8 @@ typedef struct {
   /* Hadoop's alone: whether an endpoint with no scheme means https, and whether its keys count. */
   gint64 uses_tls;
   gint64 uses_own_keys;
+  /* Only a variable named the bucket, so each dash in its name may be a dot or an underscore. */
+  gboolean is_named_loosely;
 } BucketSettings;
 
 typedef enum { MECHANISM_HADOOP, MECHANISM_MIT } NameMechanism;
@@ -154,6 +156,8 @@ typedef struct {
   gint64 writes_events;
   gint64 event_max_age;
 
+  char *hive_site;
+  char *java_options;
   char *admin_role_users;
   gint64 check_column_types;
   char *unchecked_serdes;
@@ -179,6 +183,9 @@ typedef struct {
   gint64 log_level;
   gint64 log_format;
   gint64 slow_call;
+
+  /* See origins.h. */
+  GHashTable *origins;
 } Settings;
 
 /* The settings in force. The result stays valid until the program ends. */
@@ -213,10 +220,6 @@ char *settings_get(const Settings *self, const char *name);
 
 /* The settings under a prefix such as "s3.bucket.lake" or "fs.s3a". They are made if need be. */
 BucketSettings *settings_scope(Settings *self, const char *prefix);
-
-/* Sets one SECTION.KEY=VALUE. */
-gboolean settings_assign(Settings *self, const char *assignment,
-                         GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Reads "250ms", "3s", "5m", "2h" or "30d". A bare number counts in `bare_unit` milliseconds. */
 gboolean settings_parse_duration(const char *text, gint64 bare_unit,
