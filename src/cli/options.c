@@ -29,8 +29,7 @@ static struct {
 static const GOptionEntry store_entries[] = {
     OPTION("config", config, "Read settings from this INI file", "FILE"),
     OPTION("hive-site", hive_site, "Read settings from a stock server's hive-site.xml", "FILE"),
-    OPTION("store", store, "sqlite:PATH, or mysql:// or postgresql://USER:PASSWORD@HOST:PORT/DB",
-           "URL"),
+    OPTION("store", store, "sqlite:PATH, or mysql:// or postgresql://USER@HOST:PORT/DB", "URL"),
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.assignments,
      "Change one setting; may be repeated", "SECTION.KEY=VALUE"},
     {0}};
