@@ -16,6 +16,7 @@ gboolean command_table_repoint(char **arguments, GError **error) G_GNUC_WARN_UNU
 gboolean command_audit(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_policy_explain(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_status(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+gboolean command_config_show(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_table_list(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_table_health(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_table_rewind(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
