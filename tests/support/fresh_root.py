@@ -27,7 +27,9 @@ class FreshRoot:
 
     def command(self, arguments, user="0:0", variables=None):
         uid, gid = user.split(":")
-        settings = [f"{name}={value}" for name, value in ({"PATH": PATH} | (variables or {})).items()]
+        settings = [
+            f"{name}={value}" for name, value in ({"PATH": PATH} | (variables or {})).items()
+        ]
         enter = ["unshare", "--pid", "--kill-child", "--mount-proc", f"--root={self.folder}"]
         return [*enter, f"--setuid={uid}", f"--setgid={gid}", "env", "-i", *settings, *arguments]
 

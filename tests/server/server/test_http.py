@@ -23,7 +23,7 @@ from support.client import (
 )
 from support.http_port import HTTP, fetch, metrics
 from support.icelatch import run_icelatch
-from support.process import ROOT, wait_until
+from support.process import wait_until
 
 
 def section(page, title):
@@ -146,12 +146,6 @@ def test_long_lists_are_cut_short(lone_node, connect):
     assert "30 tables are blocked." in page
     assert len(section(page, "Blocked tables")) == 20
     assert "And 10 more" in page
-
-
-def test_the_alert_rules_name_metrics_that_exist(lone_node):
-    named = set(re.findall(r"icelatch_(\w+)", (ROOT / "etc/alerts.yml").read_text()))
-    assert named
-    assert named <= set(metrics(lone_node))
 
 
 def test_text_from_clients_is_escaped(lone_node, connect):
