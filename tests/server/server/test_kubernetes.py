@@ -1,5 +1,5 @@
 """The pods of etc/kubernetes/, as processes with the example's arguments and variables. Only the
-addresses and the Secret's folder are this machine's."""
+addresses, the account and the Secret's folder are the test's."""
 
 import re
 import subprocess
@@ -12,7 +12,7 @@ from support.icelatch import BINARY
 from support.mock_s3 import MockS3
 from support.process import ROOT, end_process, free_port, port_is_open, wait_until
 from support.rest import Rest, append
-from support.stores import PASSWORD
+from support.stores import PASSWORD, USER
 
 EXAMPLE = {
     document["kind"]: document
@@ -71,7 +71,10 @@ def test_the_pods_pass_their_probes_and_share_a_catalog(postgres, cleanup, tmp_p
     store = postgres.new_store(layout=None)
     s3 = cleanup.enter_context(MockS3())
     (tmp_path / "password").write_text(f"{PASSWORD}\n")
-    database = {"db.example.com:5432/metastore": f"127.0.0.1:{postgres.port}/{store.name}"}
+    database = {
+        "db.example.com:5432/metastore": f"127.0.0.1:{postgres.port}/{store.name}",
+        "hive": USER,
+    }
     keys = {"AWS_ACCESS_KEY_ID": "access", "AWS_SECRET_ACCESS_KEY": "hidden"}
     variables = service_links() | keys | {"ICELATCH_S3_ENDPOINT": s3.url}
 
