@@ -30,6 +30,10 @@ class Sent(NamedTuple):
     # The same for each table's part of one transaction.
     transaction: str = ""
 
+    @property
+    def style(self):
+        return self.change.rsplit("-", 2)[0]
+
 
 class Answered(NamedTuple):
     """The reply to one copy."""

@@ -24,7 +24,7 @@ def test_nothing_is_lost_or_stuck(tmp_path, store):
     assert verdict.leases > 0
     assert verdict.transactions > 0
     acknowledged = [commit for commit in evidence.commits.values() if commit.acknowledged]
-    assert {commit.sent.change.rsplit("-", 2)[0] for commit in acknowledged} == set(STYLES)
+    assert {commit.sent.style for commit in acknowledged} == set(STYLES)
 
 
 def test_commits_are_lost_without_the_pointer_check(tmp_path):

@@ -117,6 +117,7 @@ class Site(Load):
             for name in TABLES_WITH_BOTH_DOORS + RESERVED_TABLES:
                 self.tables.append(create_for_both_doors(client, self.warehouse, name))
 
+        # A writer goes by its lease only for the length of its pause after an error.
         self.start_writers(self.rest_ports, seed=1, lease=0.4, always_resends=True)
         self.client = RetryingClient(self.nodes)
         names = (f"t{number}" for number in itertools.count())

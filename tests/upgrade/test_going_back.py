@@ -43,7 +43,7 @@ def test_newer_features_rest_under_the_release_and_come_back(empty_store, tmp_pa
     store.sql("UPDATE ICELATCH_DELAYED_DELETIONS SET DUE_AT = 1 WHERE DROP_KEY = ?", key)
 
     with Icelatch(store.url, tmp_path, UPKEEP, binary=OLD) as old, Client(old.port) as client:
-        assert ask(OLD, old, "table", "show", f"{DB}.v")
+        assert client.get_table(DB, "v").tableType == "VIRTUAL_VIEW"
         assert len(ask(OLD, old, "table", "history", f"{DB}.orders")["changes"]) == 2
         orders = client.get_table(DB, "orders")
         copy = tmp_path / "copy.metadata.json"

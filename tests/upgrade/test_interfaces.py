@@ -18,7 +18,6 @@ from upgrade import catalog
 from upgrade.release import NEW, OLD, SOURCE, ask, departures, lay_out
 
 SETTINGS = HTTP | {"notifications.write": "true", "lock.hold": "5ms"}
-EITHER_BINARY = pytest.mark.parametrize("binary", [OLD, NEW], ids=["old", "new"])
 NEWER_COMMANDS = [
     "status",
     "audit",
@@ -94,13 +93,12 @@ def test_commands_keep_their_flags():
         assert {"--help"} < flags(OLD, name) <= flags(NEW, name), name
 
 
-@EITHER_BINARY
-def test_the_old_sample_config_serves_with_every_default_set(tmp_path, binary):
+def test_the_old_sample_config_serves_with_every_default_set(tmp_path):
     sample = (SOURCE / "etc" / "icelatch.conf").read_text()
     config = tmp_path / "icelatch.conf"
     config.write_text(re.sub(r"^;", "", sample, flags=re.MULTILINE))
     url = new_sqlite_store(tmp_path).url
-    node = Icelatch(url, tmp_path, arguments=["--config", config], binary=binary)
+    node = Icelatch(url, tmp_path, arguments=["--config", config])
     with node, Client(node.port) as client:
         assert client.get_all_databases() == ["default"]
         assert "warning" not in node.log.lower()

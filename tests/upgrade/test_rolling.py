@@ -16,6 +16,8 @@ from upgrade.site import LEASE, Site
 STEPS = [(0, NEW), (1, NEW), (0, OLD), (1, OLD), (1, NEW), (0, NEW)]
 COMMITS_OF_EACH_WRITER = 5
 ROUNDS_OF_EACH_THREAD = 2
+# Two tables are renamed back and forth, so a call may come after a rename, or that after a commit.
+LOST_RACE = re.compile(r"faults\.[ef](_renamed)? (table not found|is out of date)")
 
 
 def is_harmless(failure):
@@ -24,28 +26,21 @@ def is_harmless(failure):
     if STYLES[failure.style].uses_rest:
         # Iceberg's client does not resend a commit that got no reply.
         return failure.method == "load" if is_unanswered else "is stopping" in failure.error
-    was_renamed = re.match(
-        r"(NoSuchObject|InvalidOperation).*faults\.[ef](_renamed)? ", failure.error
-    )
-    return is_unanswered or bool(was_renamed)
+    return is_unanswered or bool(LOST_RACE.search(failure.error))
 
 
 def let_all_work(watch, site):
     """Until each writer and thread has got some work done, all of it begun after now."""
     since = time.monotonic()
-    rounds = [thread.rounds + ROUNDS_OF_EACH_THREAD for thread in site.threads]
+    rounds = {thread: thread.rounds + ROUNDS_OF_EACH_THREAD for thread in site.threads}
 
-    def done():
-        commits = Counter(
-            commit.sent.change.rsplit("-", 2)[0]
-            for commit in watch.evidence.commits.values()
-            if commit.acknowledged and commit.sent.read_at > since
-        )
-        return all(commits[name] >= COMMITS_OF_EACH_WRITER for name in site.styles_at_work) and all(
-            thread.rounds >= least for thread, least in zip(site.threads, rounds, strict=True)
-        )
+    def have_committed():
+        sent = [commit.sent for commit in watch.evidence.commits.values() if commit.acknowledged]
+        commits = Counter(each.style for each in sent if each.read_at > since)
+        return all(commits[name] >= COMMITS_OF_EACH_WRITER for name in site.styles_at_work)
 
-    watch.until(done)
+    watch.until(have_committed)
+    watch.until(lambda: all(thread.rounds >= least for thread, least in rounds.items()))
 
 
 def assert_reads_the_same(site, node):
