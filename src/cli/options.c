@@ -1,13 +1,8 @@
 #include "cli/options.h"
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/text.h"
-#include "config/config_file.h"
-#include "config/environment.h"
-#include "config/hive_site.h"
-#include "config/origins.h"
-#include "config/secrets.h"
+#include "config/layers.h"
 #include "warehouse/location.h"
 
 static struct {
@@ -20,6 +15,7 @@ static struct {
   char *rest;
   char *warehouse;
   GStrv assignments;
+  GStrv definitions;
 } given;
 
 /* As file names, which GLib passes on as they are whatever the locale. */
@@ -28,7 +24,10 @@ static struct {
 
 static const GOptionEntry store_entries[] = {
     OPTION("config", config, "Read settings from this INI file", "FILE"),
-    OPTION("hive-site", hive_site, "Read settings from a stock server's hive-site.xml", "FILE"),
+    OPTION("hive-site", hive_site, "Read a stock server's site files: hive-site.xml, or its folder",
+           "PATH"),
+    {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &given.definitions,
+     "Set a variable or key of those files, as java -D does; may be repeated", "NAME=VALUE"},
     OPTION("store", store, "sqlite:PATH, or mysql:// or postgresql://USER@HOST:PORT/DB", "URL"),
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.assignments,
      "Change one setting; may be repeated", "SECTION.KEY=VALUE"},
@@ -55,6 +54,19 @@ GOptionEntry option_for_warehouse(void) {
   return (GOptionEntry)OPTION("warehouse", warehouse, "Where the tables' files are", "URL");
 }
 
+/* Java's habit is -DNAME=VALUE, which GLib would take for a row of short options. */
+static GStrv split_definitions(char **arguments) {
+  GPtrArray *words = g_ptr_array_new();
+  for (char **word = arguments; *word != NULL; word++) {
+    const gboolean is_joined = g_str_has_prefix(*word, "-D") && strlen(*word) > strlen("-D");
+    if (is_joined)
+      g_ptr_array_add(words, g_strdup("-D"));
+    g_ptr_array_add(words, g_strdup(*word + (is_joined ? strlen("-D") : 0)));
+  }
+  g_ptr_array_add(words, NULL);
+  return (GStrv)g_ptr_array_free(words, FALSE);
+}
+
 GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
                     const GOptionEntry *more_entries, char **arguments, GError **error) {
   g_autofree char *program = g_strconcat("icelatch ", usage->command, NULL);
@@ -67,7 +79,8 @@ GStrv options_parse(const Usage *usage, const GOptionEntry *entries,
   if (more_entries != NULL)
     g_option_context_add_main_entries(context, more_entries, NULL);
 
-  g_auto(GStrv) rest = g_strdupv(arguments);
+  g_auto(GStrv) rest =
+      entries == store_entries ? split_definitions(arguments) : g_strdupv(arguments);
   g_autoptr(GError) failure = NULL;
   if (!g_option_context_parse_strv(context, &rest, &failure))
     /* The value of a mistyped --store=URL holds a password. */
@@ -107,6 +120,9 @@ static gboolean apply_flags(Settings *chosen, GError **error) {
        assignment++)
     if (!apply_assignment(chosen, *assignment, error))
       return FALSE;
+  for (char **each = given.definitions; each != NULL && *each != NULL; each++)
+    if (**each == '=' || strchr(*each, '=') == NULL)
+      return fail(error, ERROR_USAGE, "-D takes NAME=VALUE");
   return TRUE;
 }
 
@@ -122,43 +138,37 @@ static void qualify_root(char **root) {
   *root = location_qualify(given_root + (is_relative_file ? strlen("file:") : 0), base);
 }
 
+static void note_as_it_stands(Settings *chosen, const char *name) {
+  g_autofree char *value = settings_get(chosen, name);
+  origins_note(chosen, name, value, origins_get(chosen, name));
+}
+
 static void fill_in_defaults(Settings *chosen) {
-  if (chosen->store_url == NULL)
+  if (chosen->store_url == NULL && chosen->hive_site == NULL)
     chosen->store_url =
         g_strconcat("sqlite:", g_get_user_data_dir(), "/icelatch/metastore.db", NULL);
   if (chosen->warehouse_root == NULL)
     chosen->warehouse_root = g_build_filename(g_get_user_data_dir(), "icelatch", "warehouse", NULL);
   qualify_root(&chosen->warehouse_root);
   qualify_root(&chosen->warehouse_external_root);
+  note_as_it_stands(chosen, "store.url");
+  note_as_it_stands(chosen, "warehouse.root");
+  note_as_it_stands(chosen, "warehouse.external-root");
 }
 
-static gboolean apply_own_settings(Settings *chosen, GError **error) {
-  return (given.config == NULL || config_load(chosen, given.config, error)) &&
-         apply_flags(chosen, error) && environment_apply(chosen, error) &&
-         environment_apply_named(chosen, error);
-}
-
-/* hive-site.xml comes first, so that everything else overrides it. */
-static gboolean apply_hive_site(Settings *chosen, gboolean is_for_serving, GError **error) {
-  g_autoptr(Settings) own = settings_new();
-  g_autoptr(GPtrArray) warnings = text_list_new();
-  if (!apply_own_settings(own, error) ||
-      !hive_site_load(
-          chosen, given.hive_site,
-          (HiveSiteUse){own->store_url != NULL, is_for_serving, own->access_policy != NULL},
-          warnings, error))
-    return FALSE;
-  for (guint index = 0; index < warnings->len; index++)
-    log_warning("%s: %s", given.hive_site, (char *)warnings->pdata[index]);
-  return TRUE;
-}
-
-Settings *options_load_settings(gboolean is_for_serving, GError **error) {
+static Settings *load(Purpose purpose, GError **error) {
   g_autoptr(Settings) chosen = settings_new();
-  if ((given.hive_site != NULL && !apply_hive_site(chosen, is_for_serving, error)) ||
-      !apply_own_settings(chosen, error) || !secrets_read_file(chosen, "store.password", error) ||
-      (is_for_serving && !secrets_read_file(chosen, "admin.token", error)))
+  if (!apply_flags(chosen, error) ||
+      !layers_apply(chosen, given.config, given.definitions, purpose, error))
     return NULL;
   fill_in_defaults(chosen);
   return g_steal_pointer(&chosen);
+}
+
+Settings *options_load_settings(gboolean is_for_serving, GError **error) {
+  return load(is_for_serving ? FOR_SERVING : FOR_THE_STORE, error);
+}
+
+Settings *options_load_to_show(GError **error) {
+  return load(FOR_SHOWING, error);
 }

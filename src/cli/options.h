@@ -26,3 +26,5 @@ GOptionEntry option_for_warehouse(void);
 
 /* The settings that those options give. Files are read each time, so this also serves a reload. */
 Settings *options_load_settings(gboolean is_for_serving, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* Those of a server, with only a warning for what it would refuse to serve. */
+Settings *options_load_to_show(GError **error) G_GNUC_WARN_UNUSED_RESULT;

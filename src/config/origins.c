@@ -40,7 +40,13 @@ void origins_note(Settings *into, const char *name, const char *value, Origin or
 
 gboolean origins_set(Settings *into, const char *name, const char *value, Origin origin,
                      GError **error) {
-  if (origins_get(into, name).source <= origin.source && !settings_set(into, name, value, error))
+  const gboolean is_overridden = origins_get(into, name).source > origin.source;
+  /* A mistake in the config file is told now, and not on the day when the override goes. */
+  g_autoptr(Settings) scratch =
+      is_overridden && origin.source == FROM_CONFIG ? settings_new() : NULL;
+  if (is_overridden)
+    return scratch == NULL || settings_set(scratch, name, value, error);
+  if (!settings_set(into, name, value, error))
     return FALSE;
   origins_note(into, name, value, origin);
   return TRUE;

@@ -41,7 +41,7 @@ static char *hide_in_urls(const char *text) {
   static const char *const steps[][2] = {
       {"(://[^:]*:)(?:" UP_TO_HOST "|(?!\\d+[/,][^@:]*\\?\\w+=).*@)", "\\1" HIDDEN "@"},
       {"(https?://)[^:/@]+@", "\\1" HIDDEN "@"},
-      {"([?&;]\\s*[-\\w%]*(?:pass|pwd|secret|token|sig|credential|(?<!ssl)key)[-\\w%]*\\s*=)"
+      {"([?&;]\\s*[-\\w%]*(?:%|pass|pwd|secret|token|sig|credential|(?<!ssl)key)[-\\w%]*\\s*=)"
        ".*?(?=&[a-z_]+=|\\z)",
        "\\1" HIDDEN}};
   char *hidden = g_strdup(text);

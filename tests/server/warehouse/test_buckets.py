@@ -35,6 +35,14 @@ def test_a_bucket_has_settings_of_its_own(s3, other, start_lake, tmp_path):
     assert not any("x-amz-security-token" in request.headers for request in other.requests)
 
 
+def test_variables_give_a_bucket_its_settings(s3, other, start_lake):
+    given = {"ENDPOINT": other.url, "ACCESS_KEY": "second", "SECRET_KEY": "two"}
+    variables = {f"ICELATCH_S3_BUCKET_MY_OLD_ARCHIVE_{key}": given[key] for key in given}
+    client = start_lake(s3.settings, "s3://lake, s3://my.old-archive", **variables)
+    create_in(client, "lake", "my.old-archive")
+    assert (list(s3.objects), list(other.objects)) == (["lake/t/"], ["my.old-archive/t/"])
+
+
 @pytest.mark.parametrize(
     ("assignment", "words"),
     [

@@ -1,4 +1,4 @@
-#include "config/jdbc_forms.h"
+#include "config/site/jdbc/jdbc_forms.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -38,8 +38,8 @@ static const char *tls_mode(GHashTable *options, gboolean is_mariadb) {
                                                                              : "required";
 }
 
-static gboolean apply_options(Settings *into, GHashTable *options, gboolean is_mariadb,
-                              GPtrArray *warnings, GError **error) {
+static void apply_options(GHashTable *into, GHashTable *options, gboolean is_mariadb,
+                          GPtrArray *warnings) {
   static const char *const key_stores[] = {"trustCertificateKeyStoreUrl", "trustStore",
                                            "clientCertificateKeyStoreUrl", "keyStore"};
   for (guint index = 0; index < G_N_ELEMENTS(key_stores); index++) {
@@ -51,13 +51,13 @@ static gboolean apply_options(Settings *into, GHashTable *options, gboolean is_m
                                       key_stores[index],
                                       index < 2 ? "ca" : "certificate and store.tls-key"));
   }
-  return settings_set(into, "store.tls", tls_mode(options, is_mariadb), error) &&
-         jdbc_set_if_given(into, "store.tls-ca", text_map_get(options, "serversslcert"), error) &&
-         jdbc_set_if_given(into, "store.user", text_map_get(options, "user"), error) &&
-         jdbc_set_if_given(into, "store.password", text_map_get(options, "password"), error);
+  text_map_set(into, "store.tls", tls_mode(options, is_mariadb));
+  text_map_set(into, "store.tls-ca", text_map_get(options, "serversslcert"));
+  text_map_set(into, "store.user", text_map_get(options, "user"));
+  text_map_set(into, "store.password", text_map_get(options, "password"));
 }
 
-gboolean jdbc_mysql_apply(Settings *into, const char *url, GPtrArray *warnings, GError **error) {
+gboolean jdbc_mysql_apply(GHashTable *into, const char *url, GPtrArray *warnings, GError **error) {
   enum { DRIVER = 1, HOST, MORE_HOSTS, DATABASE, QUERY };
   g_autoptr(GRegex) form =
       g_regex_new("^jdbc:(mysql|mariadb)(?::[a-z]+)?://([^/,?@()]*)(,[^/?]*)?/([^?;]+)[?;]?(.*)$",
@@ -72,7 +72,7 @@ gboolean jdbc_mysql_apply(Settings *into, const char *url, GPtrArray *warnings, 
       g_strdup_printf("mysql://%s/%s", *parts[HOST] != '\0' ? parts[HOST] : "localhost",
                       g_strstrip(parts[DATABASE]));
   g_autoptr(GHashTable) options = jdbc_parse_options(parts[QUERY], "&;");
-  return settings_set(into, "store.url", store, error) &&
-         apply_options(into, options, text_equal_caseless(parts[DRIVER], "mariadb"), warnings,
-                       error);
+  text_map_set(into, "store.url", store);
+  apply_options(into, options, text_equal_caseless(parts[DRIVER], "mariadb"), warnings);
+  return TRUE;
 }

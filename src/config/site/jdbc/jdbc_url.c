@@ -1,8 +1,8 @@
-#include "config/jdbc_url.h"
+#include "config/site/jdbc/jdbc_url.h"
 
 #include "base/error.h"
 #include "base/text.h"
-#include "config/jdbc_forms.h"
+#include "config/site/jdbc/jdbc_forms.h"
 
 /* Values are %-escaped, but often are not, so a bad escape stands as it is. */
 GHashTable *jdbc_parse_options(const char *query, const char *separators) {
@@ -19,17 +19,13 @@ GHashTable *jdbc_parse_options(const char *query, const char *separators) {
   return options;
 }
 
-gboolean jdbc_set_if_given(Settings *into, const char *name, const char *value, GError **error) {
-  return value == NULL || settings_set(into, name, value, error);
-}
-
 gboolean jdbc_fail_form(GError **error) {
   return fail(error, ERROR_USAGE,
               "javax.jdo.option.ConnectionURL is not of the form jdbc:KIND://HOST:PORT/DATABASE, "
               "where KIND is mysql, mariadb or postgresql; give --store to use another database");
 }
 
-gboolean jdbc_url_apply(Settings *into, const char *url, GPtrArray *warnings, GError **error) {
+gboolean jdbc_url_apply(GHashTable *into, const char *url, GPtrArray *warnings, GError **error) {
   return (g_str_has_prefix(url, "jdbc:postgresql:") ? jdbc_postgres_apply
                                                     : jdbc_mysql_apply)(into, url, warnings, error);
 }

@@ -1,35 +1,80 @@
-#include "config/s3a_site.h"
+#include "config/site/s3a_site.h"
 
 #include "base/text.h"
 #include "config/bucket_settings.h"
 
 /* The keys under one prefix: "fs.s3a", or "fs.s3a.bucket.NAME". */
 typedef struct {
-  GHashTable *properties;
+  const Site *site;
   const char *prefix;
   BucketSettings *into;
-  GPtrArray *warnings;
 } Scope;
 
-static const char *value_under(const Scope *self, const char *prefix, const char *key) {
+/* The setting, after "s3." or "s3.bucket.NAME.", for which each key stands. */
+static const struct {
+  const char *key;
+  const char *setting;
+  gboolean signs_in;
+} counterparts[] = {{"endpoint", "endpoint", FALSE},
+                    {"endpoint.region", "region", FALSE},
+                    {"path.style.access", "path-style", FALSE},
+                    {"access.key", "access-key", TRUE},
+                    {"secret.key", "secret-key", TRUE},
+                    {"session.token", "session-token", TRUE},
+                    {"encryption.key", "kms-key", FALSE},
+                    {"server-side-encryption.key", "kms-key", FALSE}};
+
+static const Property *property_under(const Scope *self, const char *prefix, const char *key) {
   g_autofree char *name = g_strconcat(prefix, ".", key, NULL);
-  return text_map_get(self->properties, name);
+  return properties_find(self->site->properties, name);
+}
+
+static const char *value_under(const Scope *self, const char *prefix, const char *key) {
+  const Property *found = property_under(self, prefix, key);
+  return found != NULL ? found->value : NULL;
 }
 
 static const char *value_of(const Scope *self, const char *key) {
   return value_under(self, self->prefix, key);
 }
 
+static char *setting_named(const Scope *self, const char *last_word) {
+  return g_strconcat("s3", self->prefix + strlen(S3A_SCOPE), ".", last_word, NULL);
+}
+
+static gboolean has_own(const Scope *self, const char *last_word) {
+  g_autofree char *setting = setting_named(self, last_word);
+  return site_is_overridden(self->site, setting);
+}
+
+static gboolean is_overridden(const Scope *self, const char *key) {
+  for (guint index = 0; index < G_N_ELEMENTS(counterparts); index++)
+    if (text_equal(counterparts[index].key, key))
+      return has_own(self, counterparts[index].setting) ||
+             (counterparts[index].signs_in &&
+              (has_own(self, "access-key") || has_own(self, "profile")));
+  return FALSE;
+}
+
 static void warn(const Scope *self, const char *key, const char *fault) {
-  g_ptr_array_add(self->warnings, g_strdup_printf("%s.%s %s", self->prefix, key, fault));
+  if (!is_overridden(self, key))
+    site_warn(self->site, property_under(self, self->prefix, key), "%s", fault);
 }
 
 static const char *resolved_value_of(const Scope *self, const char *key) {
-  const char *value = value_of(self, key);
-  if (value == NULL || strstr(value, "${") == NULL)
-    return value;
-  warn(self, key, "is not honoured: it uses a ${variable} that has no value");
+  const Property *found = property_under(self, self->prefix, key);
+  if (found == NULL || found->unset_variable == NULL)
+    return value_of(self, key);
+  if (!is_overridden(self, key))
+    site_warn_of_variable(self->site, found, "is not honoured");
   return NULL;
+}
+
+static void note(const Scope *self, const char *last_word, const char *key, const char *value) {
+  const Property *found = property_under(self, self->prefix, key);
+  g_autofree char *setting = setting_named(self, last_word);
+  if (found != NULL)
+    origins_note(self->site->into, setting, text_or(value, found->value), site_origin(found));
 }
 
 static void store(char **field, const char *value) {
@@ -66,7 +111,8 @@ static void apply_keys(const Scope *self) {
     store(fields[index], value_of(self, keys[index]) != NULL
                              ? resolved_value_of(self, keys[index])
                              : value_under(self, S3A_SCOPE, keys[index]));
-  if (self->into->access_key != NULL && self->into->secret_key == NULL)
+  if (self->into->access_key != NULL && self->into->secret_key == NULL &&
+      value_of(self, keys[0]) != NULL && !has_own(self, "secret-key"))
     warn(
         self, keys[0],
         "has no secret key beside it, so it is passed over unless the settings have one for the same buckets");
@@ -124,15 +170,33 @@ static void apply_encryption(const Scope *self) {
                                         resolved_value_of(self, "server-side-encryption.key")));
 }
 
+/* These keys lie under our own settings, and not in them, so `config show` is told apart. */
+static void note_origins(const Scope *self) {
+  for (guint index = 0; index < G_N_ELEMENTS(counterparts); index++) {
+    const char *key = counterparts[index].key;
+    const gboolean is_used = counterparts[index].signs_in
+                                 ? self->into->uses_own_keys != CHOICE_FALSE
+                             : g_str_has_suffix(key, ".key") ? self->into->kms_key != NULL
+                                                             : TRUE;
+    if (is_used && !is_overridden(self, key))
+      note(self, counterparts[index].setting, key, NULL);
+  }
+  static const char *const methods[] = {"auto", "off", "sse-s3", "sse-kms", "dsse-kms"};
+  note(self, "encryption", method_key(self, self->prefix), methods[self->into->encryption]);
+  if (self->into->credentials == CREDENTIALS_ANONYMOUS)
+    note(self, "credentials", "aws.credentials.provider", "anonymous");
+}
+
 static void apply_scope(const Scope *self) {
   apply_endpoint(self);
   apply_keys(self);
   apply_provider(self);
   apply_encryption(self);
+  note_origins(self);
 }
 
 /* A bucket's name may have dots, so it is known by the key that follows it. */
-static GList *find_prefixes(GHashTable *properties) {
+static GList *find_prefixes(const Properties *properties) {
   g_autoptr(GRegex) honoured = g_regex_new(
       "^(fs\\.s3a(?:\\.bucket\\..+?)?)\\.(?:endpoint(?:\\.region)?|path\\.style\\.access|"
       "connection\\.ssl\\.enabled|(?:access|secret)\\.key|session\\.token|"
@@ -140,10 +204,10 @@ static GList *find_prefixes(GHashTable *properties) {
       "server-side-encryption(?:-algorithm|\\.key))$",
       G_REGEX_RAW, 0, NULL);
   g_autoptr(GHashTable) prefixes = text_map_new();
-  g_autoptr(GList) names = g_hash_table_get_keys(properties);
-  for (GList *link = names; link != NULL; link = link->next) {
+  g_autoptr(GPtrArray) names = properties_unread(properties, "^fs\\.s3a\\.");
+  for (guint index = 0; index < names->len; index++) {
     g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(honoured, link->data, 0, &match))
+    if (g_regex_match(honoured, names->pdata[index], 0, &match))
       g_hash_table_insert(prefixes, g_match_info_fetch(match, 1), NULL);
   }
   GList *found = g_list_sort(g_hash_table_get_keys(prefixes), (GCompareFunc)g_strcmp0);
@@ -151,9 +215,9 @@ static GList *find_prefixes(GHashTable *properties) {
   return found;
 }
 
-void s3a_site_apply(Settings *into, GHashTable *properties, GPtrArray *warnings) {
-  GList *prefixes = find_prefixes(properties);
+void s3a_site_apply(const Site *site) {
+  GList *prefixes = find_prefixes(site->properties);
   for (GList *link = prefixes; link != NULL; link = link->next)
-    apply_scope(&(Scope){properties, link->data, settings_scope(into, link->data), warnings});
+    apply_scope(&(Scope){site, link->data, settings_scope(site->into, link->data)});
   g_list_free_full(prefixes, g_free);
 }

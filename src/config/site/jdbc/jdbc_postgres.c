@@ -1,4 +1,4 @@
-#include "config/jdbc_forms.h"
+#include "config/site/jdbc/jdbc_forms.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -21,28 +21,26 @@ static const char *tls_mode(GHashTable *options) {
   return "verify-identity";
 }
 
-static gboolean apply_client_key(Settings *into, GHashTable *options, GPtrArray *warnings,
-                                 GError **error) {
+static void apply_client_key(GHashTable *into, GHashTable *options, GPtrArray *warnings) {
   const char *key = text_map_get(options, "sslkey");
-  if (key == NULL || !g_regex_match_simple("\\.(p12|pfx)$", key, G_REGEX_CASELESS, 0))
-    return jdbc_set_if_given(into, "store.tls-certificate", text_map_get(options, "sslcert"),
-                             error) &&
-           jdbc_set_if_given(into, "store.tls-key", key, error);
+  if (key == NULL || !g_regex_match_simple("\\.(p12|pfx)$", key, G_REGEX_CASELESS, 0)) {
+    text_map_set(into, "store.tls-certificate", text_map_get(options, "sslcert"));
+    text_map_set(into, "store.tls-key", key);
+    return;
+  }
   g_ptr_array_add(warnings,
                   g_strdup("the JDBC URL's sslkey is a Java key store, which is not read; "
                            "give PEM files in store.tls-certificate and store.tls-key"));
-  return TRUE;
 }
 
-static gboolean apply_options(Settings *into, GHashTable *options, GPtrArray *warnings,
-                              GError **error) {
+static void apply_options(GHashTable *into, GHashTable *options, GPtrArray *warnings) {
   const gboolean avoids_names = text_equal(text_map_get(options, "preparethreshold"), "0");
-  return settings_set(into, "store.tls", tls_mode(options), error) &&
-         jdbc_set_if_given(into, "store.tls-ca", text_map_get(options, "sslrootcert"), error) &&
-         jdbc_set_if_given(into, "store.user", text_map_get(options, "user"), error) &&
-         jdbc_set_if_given(into, "store.password", text_map_get(options, "password"), error) &&
-         jdbc_set_if_given(into, "store.pooled", avoids_names ? "true" : NULL, error) &&
-         apply_client_key(into, options, warnings, error);
+  text_map_set(into, "store.tls", tls_mode(options));
+  text_map_set(into, "store.tls-ca", text_map_get(options, "sslrootcert"));
+  text_map_set(into, "store.user", text_map_get(options, "user"));
+  text_map_set(into, "store.password", text_map_get(options, "password"));
+  text_map_set(into, "store.pooled", avoids_names ? "true" : NULL);
+  apply_client_key(into, options, warnings);
 }
 
 static void pass_options_on(GString *store, GHashTable *options) {
@@ -58,7 +56,8 @@ static void pass_options_on(GString *store, GHashTable *options) {
   }
 }
 
-gboolean jdbc_postgres_apply(Settings *into, const char *url, GPtrArray *warnings, GError **error) {
+gboolean jdbc_postgres_apply(GHashTable *into, const char *url, GPtrArray *warnings,
+                             GError **error) {
   enum { HOSTS = 1, DATABASE, QUERY };
   g_autoptr(GRegex) form = g_regex_new("^jdbc:postgresql:(?://([^/?@]*)/)?([^?/@]+)(?:\\?|$)(.*)$",
                                        G_REGEX_DOTALL, 0, NULL);
@@ -79,6 +78,7 @@ gboolean jdbc_postgres_apply(Settings *into, const char *url, GPtrArray *warning
   g_string_printf(store, "postgresql://%s/%s", *parts[HOSTS] != '\0' ? parts[HOSTS] : "localhost",
                   g_strstrip(parts[DATABASE]));
   pass_options_on(store, options);
-  return settings_set(into, "store.url", store->str, error) &&
-         apply_options(into, options, warnings, error);
+  text_map_set(into, "store.url", store->str);
+  apply_options(into, options, warnings);
+  return TRUE;
 }

@@ -1,9 +1,0 @@
-/* What Hadoop's site files say about users: the names of principals, and who may act for whom. */
-#pragma once
-
-#include "config/settings.h"
-
-gboolean hadoop_name_rules_apply(Settings *into, GHashTable *properties,
-                                 GError **error) G_GNUC_WARN_UNUSED_RESULT;
-gboolean hadoop_proxy_users_apply(Settings *into, GHashTable *properties,
-                                  GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -1,8 +1,0 @@
-#pragma once
-
-#include "config/settings.h"
-
-/* Sets the store's settings from a JDBC URL. Adds to `warnings` what it leaves
- * out. Neither they nor errors quote the URL, which may hold a password. */
-gboolean jdbc_url_apply(Settings *into, const char *url, GPtrArray *warnings,
-                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
