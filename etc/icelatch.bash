@@ -8,7 +8,7 @@ _icelatch_words() {
     return
   fi
   command=("$first")
-  if [[ $first == schema || $first == table || $first == policy ]]; then
+  if [[ $first == config || $first == schema || $first == table || $first == policy ]]; then
     if ((COMP_CWORD == 2)); then
       "$program" --help | awk -v group="$first" '$1 == group {print $2}'
       return
@@ -18,7 +18,7 @@ _icelatch_words() {
   if [[ $first == policy && $COMP_CWORD == 4 && ${COMP_WORDS[3]} != -* ]]; then
     printf '%s\n' read write create drop admin
   fi
-  "$program" "${command[@]}" --help | sed -nE 's/^  (-h, )?(--[a-z-]+).*/\2/p'
+  "$program" "${command[@]}" --help | sed -nE 's/^  (-[a-zA-Z], )?(--[a-z-]+).*/\2/p'
 }
 
 _icelatch() {
@@ -31,7 +31,7 @@ _icelatch() {
   --layout)
     mapfile -t COMPREPLY < <(compgen -W "2.3 3.1 4.0" -- "$current")
     ;;
-  --server | --store | --set | --as | --to | --since | --user | --group | --limit | --reason | --expect | --table)
+  --server | --store | --set | -D | --define | --as | --to | --since | --user | --group | --limit | --reason | --expect | --table)
     COMPREPLY=()
     ;;
   *)

@@ -31,6 +31,7 @@ typedef struct {
 
 static const Command commands[] = {
     {NULL, "serve", command_serve, "Serve the Hive Metastore protocol"},
+    {"config", "show", command_config_show, "Print the settings, and where each came from"},
     {"schema", "init", command_schema_init, "Create Hive's tables in an empty database"},
     {"schema", "check", command_schema_check, "Say whether a database is ready to be served"},
     {"schema", "utf8", command_schema_utf8, "Convert the columns to hold any language"},

@@ -135,9 +135,11 @@ def complete(line, folder):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("", "serve schema status audit policy locks unlock table"),
+        ("", "serve config schema status audit policy locks unlock table"),
         ("s", "serve schema status"),
         ("table ", "list show check health history repoint rewind undrop protect unprotect"),
+        ("config ", "show"),
+        ("config show --ch", "--changed"),
         ("schema ", "init check utf8"),
         ("policy ", "explain"),
         ("policy explain ann w", "write"),
