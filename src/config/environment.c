@@ -144,8 +144,9 @@ static gboolean is_misspelled(const char *variable) {
     g_autofree char *known = variable_of(setting->name);
     if (text_equal(known, variable))
       return FALSE;
-    is_in_a_section |=
-        strncmp(known, variable, strlen(known) - strlen(strchr(setting->name, '.') + 1)) == 0;
+    g_autofree char *section = g_strndup(setting->name, strcspn(setting->name, ".") + 1);
+    g_autofree char *start = variable_of(section);
+    is_in_a_section |= g_str_has_prefix(variable, start);
   }
   g_auto(Named) named = {0};
   return is_in_a_section && !describes_a_service(variable) && !parse_named(&named, variable);

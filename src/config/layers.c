@@ -14,7 +14,10 @@ static gboolean define_java_options(Properties *properties, const char *options,
   g_auto(GStrv) words = NULL;
   if (text_is_blank(options))
     return TRUE;
-  if (!g_shell_parse_argv(options, NULL, &words, NULL))
+  /* Text that is copied from a page may have no-break spaces. */
+  g_autoptr(GString) spaced = g_string_new(options);
+  g_string_replace(spaced, "\u00a0", " ", 0);
+  if (!g_shell_parse_argv(spaced->str, NULL, &words, NULL))
     return fail(error, ERROR_USAGE, "hive.java-options has a quote that is not closed");
   for (char **word = words; *word != NULL; word++)
     if (g_str_has_prefix(*word, "-D") && strlen(*word) > strlen("-D"))

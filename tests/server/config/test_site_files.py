@@ -168,7 +168,7 @@ def test_a_command_on_the_store_needs_only_the_stores_keys(site, run, tmp_path):
 
 def test_what_a_jvm_gets_from_its_options(site, show, run):
     flag = site({ROOT: "gs://${a}/${system:b}/${env:C}", "a": "file", "hive.txn.timeout": "1s"})
-    variables = {"C": "c", "ICELATCH_HIVE_JAVA_OPTIONS": "-Xmx1g -Da=x '-Db=y z'"}
+    variables = {"C": "c", "ICELATCH_HIVE_JAVA_OPTIONS": "-Xmx1g\u00a0-Da=x '-Db=y z'"}
     assert show(*flag, **variables)["warehouse.root"] == "gs://x/y z/c"
     shown = show(*flag, "-Da=1", "-D", "b=2", "--define=hive.txn.timeout=2s", **variables)
     assert (shown["warehouse.root"], shown["lock.timeout"]) == ("gs://1/2/c", "2s")
