@@ -7,6 +7,7 @@ gboolean command_serve(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESU
 gboolean command_schema_init(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_schema_check(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_schema_utf8(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+gboolean command_store_copy(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_locks(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_unlock(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gboolean command_table_show(char **arguments, GError **error) G_GNUC_WARN_UNUSED_RESULT;

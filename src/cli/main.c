@@ -35,6 +35,7 @@ static const Command commands[] = {
     {"schema", "init", command_schema_init, "Create Hive's tables in an empty database"},
     {"schema", "check", command_schema_check, "Say whether a database is ready to be served"},
     {"schema", "utf8", command_schema_utf8, "Convert the columns to hold any language"},
+    {"store", "copy", command_store_copy, "Back up a catalog, or move it to another database"},
     {NULL, "status", command_status, "List the live nodes, and describe the store"},
     {NULL, "audit", command_audit, "List who changed what, and who was denied"},
     {"policy", "explain", command_policy_explain,

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/inspection.h"
 #include "cli/display.h"
+#include "cli/offline.h"
 #include "cli/options.h"
 #include "db/definitions.h"
 #include "store/schema/schema.h"
@@ -11,20 +12,19 @@
 
 #include <stdio.h>
 
-static DbPool *open_store(gboolean may_create, GError **error) {
-  Settings *chosen = options_load_settings(FALSE, error);
-  if (chosen == NULL)
+static DbPool *open_store(DbAbsence absence, GError **error) {
+  if (!offline_install_settings(error))
     return NULL;
-  /* Changing a large table takes far longer than any call. */
-  chosen->store_timeout = MAX(chosen->store_timeout, G_TIME_SPAN_DAY / 1000);
-  settings_install(chosen);
-  return db_pool_open(chosen->store_url, may_create, error);
+  if (absence == DB_FAIL_IF_ABSENT)
+    return db_pool_open(settings()->store_url, FALSE, error);
+  return db_pool_open_at(&(DbAddress){settings()->store_url, .may_create = TRUE}, absence, error);
 }
 
 gboolean command_schema_init(char **arguments, GError **error) {
   static const Usage usage = {
       .command = "schema init",
-      .summary = "Create Hive's tables in an empty database, in a character set for any language.",
+      .summary =
+          "Create Hive's tables, in a character set for any language, and the database if it is\nmissing. One that was interrupted can be run again.",
       .examples =
           "Example:\n  icelatch schema init --store mysql://hive@db.example.com/metastore\n"};
   g_autofree char *chosen_layout = NULL;
@@ -37,7 +37,7 @@ gboolean command_schema_init(char **arguments, GError **error) {
   const char *layout = text_or(chosen_layout, "4.0");
   if (!schema_is_known_layout(layout))
     return fail(error, ERROR_USAGE, "--layout is '%s', but must be 2.3, 3.1 or 4.0", layout);
-  g_autoptr(DbPool) pool = open_store(TRUE, error);
+  g_autoptr(DbPool) pool = open_store(DB_CREATE_IF_ABSENT, error);
   if (pool == NULL || !schema_init(pool, layout, error))
     return FALSE;
   printf("Created Hive's %s layout in %s\n", layout, db_pool_description(pool));
@@ -74,7 +74,7 @@ gboolean command_schema_check(char **arguments, GError **error) {
       {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON", NULL},
       {0}};
   g_auto(GStrv) operands = options_parse(&usage, options_for_store(), entries, arguments, error);
-  g_autoptr(DbPool) pool = operands != NULL ? open_store(FALSE, error) : NULL;
+  g_autoptr(DbPool) pool = operands != NULL ? open_store(DB_FAIL_IF_ABSENT, error) : NULL;
   if (pool == NULL)
     return FALSE;
   Verdict verdict = {.findings = wants_json ? json_array() : NULL};
@@ -125,6 +125,6 @@ gboolean command_schema_utf8(char **arguments, GError **error) {
   const GOptionEntry entries[] = {{"apply", 0, 0, G_OPTION_ARG_NONE, &apply, "Run them too", NULL},
                                   {0}};
   g_auto(GStrv) operands = options_parse(&usage, options_for_store(), entries, arguments, error);
-  g_autoptr(DbPool) pool = operands != NULL ? open_store(FALSE, error) : NULL;
+  g_autoptr(DbPool) pool = operands != NULL ? open_store(DB_FAIL_IF_ABSENT, error) : NULL;
   return pool != NULL && convert(pool, apply, error);
 }

@@ -8,9 +8,8 @@ enum { MOST_STATEMENTS_KEPT = 200, LONGEST_STATEMENT_KEPT = 8192 };
 /* Blocks come in many more shapes, and are kept apart so that they never push a statement out. */
 enum { MOST_BLOCKS_KEPT = 24 };
 
-DbConnection *db_connection_open(const DbDriver *driver, const char *url, gboolean may_create,
-                                 GError **error) {
-  DbConnection *self = driver->connect(url, may_create, error);
+DbConnection *db_connection_open(const DbDriver *driver, const DbAddress *address, GError **error) {
+  DbConnection *self = driver->connect(address, error);
   if (self == NULL)
     return NULL;
   self->driver = driver;

@@ -4,7 +4,7 @@
 #include "db/driver.h"
 
 /* NULL if it fails. */
-DbConnection *db_connection_open(const DbDriver *driver, const char *url, gboolean may_create,
+DbConnection *db_connection_open(const DbDriver *driver, const DbAddress *address,
                                  GError **error) G_GNUC_WARN_UNUSED_RESULT;
 void db_connection_close(DbConnection *self);
 

@@ -14,6 +14,8 @@ struct Db {
   gboolean urgent;
   gboolean is_crowded;
   gboolean expects_few_rows;
+  gboolean keeps_connection;
+  const DbDrain *drain;
   WriteQueue queue;
   /* Why queued writes were lost. Whoever made them was told that they would be done, so from then
    * on the transaction can only be rolled back. */
@@ -50,6 +52,12 @@ Db *db_new_urgent(DbPool *pool) {
   return self;
 }
 
+Db *db_new_with_session(DbPool *pool) {
+  Db *self = db_new(pool);
+  self->keeps_connection = TRUE;
+  return self;
+}
+
 Db *db_new_beside(Db *other) {
   return db_new_urgent(other->pool);
 }
@@ -76,7 +84,8 @@ static void give_back_connection(Db *self) {
   self->in_transaction = FALSE;
   self->was_turned_back |= self->connection->refused_to_wait;
   self->connection->refused_to_wait = FALSE;
-  db_pool_release(self->pool, g_steal_pointer(&self->connection));
+  if (!self->keeps_connection)
+    db_pool_release(self->pool, g_steal_pointer(&self->connection));
 }
 
 static void leave_share(Db *self) {
@@ -106,6 +115,10 @@ void db_step_aside(Db *self) {
 
 void db_free(Db *self) {
   db_release(self);
+  if (self->keeps_connection) {
+    self->keeps_connection = FALSE;
+    db_discard_connection(self);
+  }
   g_free(self);
 }
 
@@ -143,6 +156,7 @@ static gboolean take_connection(Db *self, GError **error) {
   self->connection->layout = db_pool_layout(self->pool);
   self->connection->is_impatient = self->is_impatient;
   self->connection->expects_few_rows = self->expects_few_rows;
+  self->connection->drain = self->drain;
   return TRUE;
 }
 
@@ -339,6 +353,17 @@ DbRows *db_query_few(Db *self, const char *sql, DbValues values, GError **error)
   return rows;
 }
 
+gboolean db_query_in_pieces(Db *self, const char *sql, DbDrain drain, GError **error) {
+  self->drain = &drain;
+  g_autoptr(DbRows) last = db_query(self, error, sql);
+  self->drain = NULL;
+  if (self->connection != NULL)
+    self->connection->drain = NULL;
+  if (last != NULL)
+    drain.take(last, drain.data);
+  return last != NULL;
+}
+
 gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *matched,
                            GError **error) {
   self->has_written = TRUE;
@@ -354,6 +379,13 @@ gboolean db_execute_native(Db *self, const char *sql, GError **error) {
   if (!db_flush(self, error) || !take_connection(self, error))
     return FALSE;
   return db_connection_run_native(self->connection, sql, NULL, error);
+}
+
+DbRows *db_query_native(Db *self, const char *sql, GError **error) {
+  DbRows *rows = NULL;
+  if (!db_flush(self, error) || !take_connection(self, error))
+    return NULL;
+  return db_connection_run_native(self->connection, sql, &rows, error) ? rows : NULL;
 }
 
 static GPtrArray *statements_of_hold(const Db *self, const DbHold *hold) {

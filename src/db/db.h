@@ -46,6 +46,9 @@ Db *db_new_beside(Db *other);
 Db *db_new_as_patient_as(Db *other);
 /* For one of a few threads that must be answered though the pool is full. */
 Db *db_new_urgent(DbPool *pool);
+/* It has one connection to the end, which is then closed. So what it sets there lasts, and reaches
+ * no other work. */
+Db *db_new_with_session(DbPool *pool);
 
 /* Rolls back, and gives the connection back. The next statement takes one again. */
 void db_release(Db *self);
@@ -89,6 +92,9 @@ DbRows *db_query_values(Db *self, const char *sql, DbValues values,
 /* For the rows of one object. They may be fetched all at once, before the meter knows of them. */
 DbRows *db_query_few(Db *self, const char *sql, DbValues values,
                      GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* For a result of any size. The drain must not use this Db. */
+gboolean db_query_in_pieces(Db *self, const char *sql, DbDrain drain,
+                            GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* `matched` may be NULL. */
 gboolean db_execute_values(Db *self, const char *sql, DbValues values, guint64 *matched,
                            GError **error) G_GNUC_WARN_UNUSED_RESULT;
@@ -109,6 +115,7 @@ void db_explain_last_write(Db *self, WriteRerun rerun);
 
 /* For a statement that the driver gave, in the database's own words. */
 gboolean db_execute_native(Db *self, const char *sql, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+DbRows *db_query_native(Db *self, const char *sql, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Waits for the rows, holds them until the transaction ends, and gives their `columns`. A row with
  * children may come more than once. */

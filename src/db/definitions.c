@@ -3,31 +3,16 @@
 #include "base/text.h"
 #include "db/pool_private.h"
 
-static gboolean run_all(Db *db, const DbDialect *dialect, const GPtrArray *statements,
-                        gboolean *left_some, GError **error) {
+gboolean db_alter(DbPool *pool, const char *definition, GError **error) {
+  const DbDialect *dialect = db_pool_driver(pool)->dialect;
+  g_autoptr(GPtrArray) definitions = g_ptr_array_new();
+  g_ptr_array_add(definitions, (gpointer)definition);
+  g_autoptr(GPtrArray) statements = db_dialect_definitions(dialect, definitions, FALSE);
+  g_autoptr(Db) db = db_new_with_session(pool);
   if (dialect->before_definitions != NULL &&
       !db_execute_native(db, dialect->before_definitions, error))
     return FALSE;
-  if (dialect->defines_atomically && !db_begin(db, error))
-    return FALSE;
-  for (guint index = 0; index < statements->len; index++) {
-    if (!db_execute_native(db, statements->pdata[index], error))
-      return FALSE;
-    *left_some = !dialect->defines_atomically;
-  }
-  return !dialect->defines_atomically || db_commit(db, error);
-}
-
-gboolean db_define_all(DbPool *pool, const GPtrArray *definitions, gboolean *left_some,
-                       GError **error) {
-  const DbDialect *dialect = db_pool_driver(pool)->dialect;
-  g_autoptr(GPtrArray) statements = db_dialect_definitions(dialect, definitions);
-  g_autoptr(Db) db = db_new(pool);
-  *left_some = FALSE;
-  gboolean done = run_all(db, dialect, statements, left_some, error);
-  /* What before_definitions set must not reach other work. */
-  db_discard_connection(db);
-  return done;
+  return db_execute_native(db, statements->pdata[0], error);
 }
 
 /* Only a table's owner may be told that its index exists. */
@@ -40,7 +25,7 @@ static gboolean is_there_already(const DbConnection *connection, const char *sta
 
 gboolean db_define_missing(DbPool *pool, const GPtrArray *definitions, GError **error) {
   g_autoptr(GPtrArray) statements =
-      db_dialect_definitions(db_pool_driver(pool)->dialect, definitions);
+      db_dialect_definitions(db_pool_driver(pool)->dialect, definitions, FALSE);
   DbConnection *connection = db_pool_acquire(pool, FALSE, error);
   if (connection == NULL)
     return FALSE;

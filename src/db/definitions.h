@@ -4,9 +4,8 @@
 
 #include "db/db.h"
 
-/* Lays out tables that may refer to each other. `left_some` says whether a failure left any. */
-gboolean db_define_all(DbPool *pool, const GPtrArray *definitions, gboolean *left_some,
-                       GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* Runs one ALTER TABLE. */
+gboolean db_alter(DbPool *pool, const char *definition, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Passes over the tables, indexes and rows that are there already. */
 gboolean db_define_missing(DbPool *pool, const GPtrArray *definitions,

@@ -97,6 +97,17 @@ static char *name_created(const char *definition, const char *kind, Token *name)
              : NULL;
 }
 
+static void add_to_table(GString *created, const char *part) {
+  g_string_truncate(created, strrchr(created->str, ')') - created->str);
+  while (g_ascii_isspace(created->str[created->len - 1]))
+    g_string_truncate(created, created->len - 1);
+  g_string_append_printf(created, ",\n  %s\n)", part);
+}
+
+static gboolean has_primary_key(const char *created) {
+  return strstr(created, "PRIMARY KEY") != NULL || strstr(created, "SERIAL_KEY") != NULL;
+}
+
 /* If `definition` is CREATE INDEX name ON table (...), declares that inside the table's own. */
 static gboolean fold_index(GString *created, const char *table, const char *definition) {
   Token name;
@@ -104,14 +115,13 @@ static gboolean fold_index(GString *created, const char *table, const char *defi
   Token indexed = token_after(token_after(name));
   if (index == NULL || !token_is(indexed, table))
     return FALSE;
-  g_string_truncate(created, strrchr(created->str, ')') - created->str);
-  while (g_ascii_isspace(created->str[created->len - 1]))
-    g_string_truncate(created, created->len - 1);
-  g_string_append_printf(created, ",\n  INDEX %s%s\n)", index, indexed.end);
+  g_autofree char *part = g_strconcat("INDEX ", index, indexed.end, NULL);
+  add_to_table(created, part);
   return TRUE;
 }
 
-GPtrArray *db_dialect_definitions(const DbDialect *self, const GPtrArray *definitions) {
+GPtrArray *db_dialect_definitions(const DbDialect *self, const GPtrArray *definitions,
+                                  gboolean needs_keys) {
   g_autoptr(GPtrArray) statements = text_list_new();
   for (guint next = 0; next < definitions->len;) {
     g_autoptr(GString) statement = g_string_new(definitions->pdata[next++]);
@@ -120,6 +130,8 @@ GPtrArray *db_dialect_definitions(const DbDialect *self, const GPtrArray *defini
     while (table != NULL && self->has_inline_indexes && next < definitions->len &&
            fold_index(statement, table, definitions->pdata[next]))
       next++;
+    if (table != NULL && needs_keys && !has_primary_key(statement->str))
+      add_to_table(statement, self->hidden_key);
     if (table != NULL && self->table_options != NULL)
       g_string_append_printf(statement, " %s", self->table_options);
     g_ptr_array_add(statements, db_dialect_rewrite(statement->str, self->definition_words, NULL));

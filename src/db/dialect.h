@@ -19,7 +19,7 @@
  * In definitions:
  *   FLAG, BYTE_FLAG         true or false, in a bit or in a byte
  *   TEXT_16M, TEXT_4G       text of up to so many bytes
- *   BYTES(n), BYTES_64K     bytes, up to so many
+ *   BYTES(n)                bytes, up to so many; also BYTES_64K and BYTES_4G
  *   LONG_REAL, ROUNDED_REAL a double; the second may be rounded to four places
  *   SERIAL_KEY              a primary key that the database numbers
  *   NUMBERED                after an integer type: the database numbers it, where it can
@@ -67,10 +67,17 @@ typedef struct {
   gboolean defines_atomically;
   /* Lets a table refer to one that is created after it, or NULL. */
   const char *before_definitions;
+  /* Gives 1 if nobody else is laying out this database, and then keeps them out until the
+   * transaction ends, or without one the session. In its own words, and NULL if BEGIN does that. */
+  const char *turn_query;
+  /* Gives a row if the server takes no table without a primary key. In its own words, or NULL. */
+  const char *key_demand_query;
+  /* Defines such a key, which no other statement need know of. */
+  const char *hidden_key;
 
   /* Gives each column's table, name, most characters, most bytes and character set; whether it
-   * takes large objects; and the counter that numbers it, if that can fall behind. It is in the
-   * database's own words. */
+   * takes large objects; the counter that numbers it, if that can fall behind; its type's name; and
+   * whether it may be NULL. It is in the database's own words. */
   const char *columns_query;
   /* Gives rows of one text, which differ once a table has been made, dropped or made again. It is
    * in the database's own words. */
@@ -95,5 +102,7 @@ typedef struct {
 char *db_dialect_rewrite(const char *sql, const DbWord *words, const DbLayout *layout);
 
 /* Rewrites a list of CREATE TABLE, CREATE INDEX and INSERT. Where it can, an index joins the table
- * before it, so that one privilege covers both. */
-GPtrArray *db_dialect_definitions(const DbDialect *self, const GPtrArray *definitions);
+ * before it, so that one privilege covers both. With `needs_keys`, a table that has no primary key
+ * gets the hidden one. */
+GPtrArray *db_dialect_definitions(const DbDialect *self, const GPtrArray *definitions,
+                                  gboolean needs_keys);

@@ -4,6 +4,7 @@
  * `commit`, and ERROR_STORE otherwise. */
 #pragma once
 
+#include "db/address.h"
 #include "db/dialect.h"
 
 #define DB_SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
@@ -37,6 +38,8 @@ typedef struct DbConnection {
   /* Statements are not to wait for rows. Never so for a single writer. */
   gboolean is_impatient;
   gboolean expects_few_rows;
+  /* For db_rows_new_draining. */
+  const DbDrain *drain;
   /* Behind a pooler: milliseconds to wait for an answer, or 0 for store.timeout. */
   gint64 patience;
   const DbDriver *driver;
@@ -60,7 +63,10 @@ struct DbDriver {
 
   /* The URL without its secrets, or NULL if it is malformed. */
   char *(*describe)(const char *url, GError **error);
-  DbConnection *(*connect)(const char *url, gboolean may_create, GError **error);
+  /* Makes an empty database, if it can tell that there is none. Any other fault is left for
+   * `connect` to report. */
+  gboolean (*create)(const DbAddress *address, GError **error);
+  DbConnection *(*connect)(const DbAddress *address, GError **error);
   void (*disconnect)(DbConnection *connection);
 
   gpointer (*prepare)(DbConnection *connection, const char *sql, GError **error);

@@ -28,7 +28,7 @@ static KeyPart part_of(const Db *db, const RefusedRow *row, const DbRows *keys) 
 }
 
 static const char *short_name(const KeyPart *part) {
-  return strchr(part->column->name, '.') + 1;
+  return db_column_short_name(part->column);
 }
 
 /* Compares as the key does. */

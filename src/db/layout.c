@@ -31,6 +31,21 @@ static Repertoire repertoire_of(const char *character_set) {
                                                                                      : HOLDS_ASCII;
 }
 
+/* By a part of the type's name, as any of the databases gives it. */
+static ColumnKind kind_of(const char *type) {
+  static const struct {
+    const char *part;
+    ColumnKind kind;
+  } kinds[] = {
+      {"int", COLUMN_OF_INTEGERS}, {"double", COLUMN_OF_REALS}, {"float", COLUMN_OF_REALS},
+      {"bit", COLUMN_OF_FLAGS},    {"bool", COLUMN_OF_FLAGS},   {"blob", COLUMN_OF_BYTES},
+      {"binary", COLUMN_OF_BYTES}, {"bytea", COLUMN_OF_BYTES},  {"timestamp", COLUMN_OF_TIMES}};
+  for (guint index = 0; type != NULL && index < G_N_ELEMENTS(kinds); index++)
+    if (strcasestr(type, kinds[index].part) != NULL)
+      return kinds[index].kind;
+  return COLUMN_OF_TEXT;
+}
+
 DbLayout *db_layout_new(DbRows *columns) {
   DbLayout *self = g_new(DbLayout, 1);
   self->tables = text_map_new();
@@ -48,6 +63,8 @@ DbLayout *db_layout_new(DbRows *columns) {
         .most_bytes = db_is_null(columns, 3) ? G_MAXINT64 : db_integer(columns, 3),
         .takes_objects = db_integer(columns, 5) != 0,
         .counter = g_strdup(db_text(columns, 6)),
+        .kind = kind_of(db_text(columns, 7)),
+        .is_nullable = db_integer(columns, 8) != 0,
     };
     g_hash_table_replace(self->columns, column->name, column);
     g_hash_table_insert(self->tables, g_ascii_strup(db_text(columns, 0), -1),
@@ -92,15 +109,35 @@ static int compare_columns(gconstpointer left, gconstpointer right) {
   return strcmp((*(DbColumn *const *)left)->name, (*(DbColumn *const *)right)->name);
 }
 
-static void add_column(gpointer name, gpointer column, gpointer columns) {
-  g_ptr_array_add(columns, column);
+static GPtrArray *columns_that_begin(const DbLayout *self, const char *prefix) {
+  GPtrArray *columns = g_ptr_array_new();
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, self->columns);
+  for (gpointer name = NULL, column = NULL; g_hash_table_iter_next(&each, &name, &column);)
+    if (g_str_has_prefix(name, prefix))
+      g_ptr_array_add(columns, column);
+  g_ptr_array_sort(columns, compare_columns);
+  return columns;
 }
 
 GPtrArray *db_layout_columns(const DbLayout *self) {
-  GPtrArray *columns = g_ptr_array_new();
-  g_hash_table_foreach(self->columns, add_column, columns);
-  g_ptr_array_sort(columns, compare_columns);
-  return columns;
+  return columns_that_begin(self, "");
+}
+
+GPtrArray *db_layout_columns_of(const DbLayout *self, const char *table) {
+  g_autofree char *prefix = g_strconcat(table, ".", NULL);
+  return columns_that_begin(self, prefix);
+}
+
+static void add_name(gpointer name, gpointer spelling, gpointer names) {
+  g_ptr_array_add(names, g_strdup(name));
+}
+
+GPtrArray *db_layout_tables(const DbLayout *self) {
+  GPtrArray *names = text_list_new();
+  g_hash_table_foreach(self->tables, add_name, names);
+  g_ptr_array_sort(names, text_compare_indirect);
+  return names;
 }
 
 const char *db_layout_version(const DbLayout *self) {
@@ -114,6 +151,10 @@ const char *db_layout_version(const DbLayout *self) {
 
 char *db_column_table(const DbColumn *column) {
   return g_strndup(column->name, strcspn(column->name, "."));
+}
+
+const char *db_column_short_name(const DbColumn *column) {
+  return strchr(column->name, '.') + 1;
 }
 
 /* MySQL's latin1 is Windows-1252, with the five gaps in that filled by C1 controls. */

@@ -14,11 +14,22 @@ typedef enum {
   HOLDS_ALL
 } Repertoire;
 
+typedef enum {
+  COLUMN_OF_TEXT,
+  COLUMN_OF_INTEGERS,
+  COLUMN_OF_REALS,
+  COLUMN_OF_FLAGS,
+  COLUMN_OF_BYTES,
+  COLUMN_OF_TIMES
+} ColumnKind;
+
 typedef struct {
   /* TABLE.COLUMN */
   char *name;
   /* The column alone, as the database spells it. */
   char *spelling;
+  ColumnKind kind;
+  gboolean is_nullable;
   char *character_set;
   Repertoire repertoire;
   gint64 most_characters;
@@ -48,10 +59,16 @@ const DbColumn *db_layout_column(const DbLayout *self, const char *name);
 /* All the DbColumns, by name. */
 GPtrArray *db_layout_columns(const DbLayout *self);
 
+/* Those of one table. */
+GPtrArray *db_layout_columns_of(const DbLayout *self, const char *table);
+/* The names of all the tables, in order. */
+GPtrArray *db_layout_tables(const DbLayout *self);
+
 /* "2.3", "3.1", "4.0" or "4.1". */
 const char *db_layout_version(const DbLayout *self);
 
 char *db_column_table(const DbColumn *column);
+const char *db_column_short_name(const DbColumn *column);
 
 /* Whether the column has every character of the text. A NULL column or text passes. */
 gboolean db_column_has_characters(const DbColumn *column, const char *text);

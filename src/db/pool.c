@@ -10,6 +10,7 @@
 struct DbPool {
   const DbDriver *driver;
   char *url;
+  char *password;
   char *description;
   gboolean may_create;
   DbLayout *layout;
@@ -77,7 +78,8 @@ static gboolean take_place(DbPool *self, gboolean urgent, GError **error) {
 }
 
 static DbConnection *open_connection(DbPool *self, guint generation, GError **error) {
-  DbConnection *connection = db_connection_open(self->driver, self->url, self->may_create, error);
+  const DbAddress address = {self->url, self->password, self->may_create};
+  DbConnection *connection = db_connection_open(self->driver, &address, error);
   if (connection == NULL) {
     g_prefix_error(error, "Cannot connect to the database %s: ", self->description);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->pool_mutex);
@@ -236,27 +238,44 @@ gboolean db_pool_refresh_layout(DbPool *self, GError **error) {
   return layout != NULL;
 }
 
-DbPool *db_pool_open(const char *url, gboolean may_create, GError **error) {
-  const DbDriver *driver = driver_for(url);
+static DbPool *pool_new(const DbAddress *address, GError **error) {
+  const DbDriver *driver = driver_for(address->url);
   if (driver == NULL)
     return fail_null(error, ERROR_USAGE,
-                     "the store (--store, store.url) must be sqlite:PATH or "
+                     "a store's URL must be sqlite:PATH or "
                      "mysql://USER:PASSWORD@HOST:PORT/DATABASE, or the same with postgresql://");
   g_autoptr(DbPool) self = g_new0(DbPool, 1);
   self->driver = driver;
-  self->url = g_strdup(url);
-  self->may_create = may_create;
+  self->url = g_strdup(address->url);
+  self->password = g_strdup(address->password);
+  self->may_create = address->may_create;
   self->all_layouts = g_ptr_array_new_with_free_func((GDestroyNotify)db_layout_free);
   self->id_blocks = db_id_blocks_new();
   g_mutex_init(&self->pool_mutex);
-  self->description = driver->describe(url, error);
-  if (self->description == NULL)
+  self->description = driver->describe(address->url, error);
+  return self->description != NULL ? g_steal_pointer(&self) : NULL;
+}
+
+DbPool *db_pool_open_at(const DbAddress *address, DbAbsence absence, GError **error) {
+  g_autoptr(DbPool) self = pool_new(address, error);
+  if (self == NULL)
     return NULL;
   g_autoptr(GError) failure = NULL;
-  if (!db_pool_refresh_layout(self, &failure))
-    return fail_null(error, ERROR_STORE, "%s. Check the database, and --store or store.url",
-                     failure->message);
-  return g_steal_pointer(&self);
+  if (absence == DB_CREATE_IF_ABSENT && !self->driver->create(address, &failure))
+    return fail_null(error, ERROR_STORE, "%s does not exist, and cannot be created: %s",
+                     self->description, failure->message);
+  return db_pool_refresh_layout(self, error) ? g_steal_pointer(&self) : NULL;
+}
+
+DbPool *db_pool_open(const char *url, gboolean may_create, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  DbPool *self = db_pool_open_at(&(DbAddress){url, NULL, may_create}, DB_FAIL_IF_ABSENT, &failure);
+  if (error_is(failure, ERROR_USAGE))
+    g_propagate_prefixed_error(error, g_steal_pointer(&failure), "--store or store.url: ");
+  else if (self == NULL)
+    error_set(error, ERROR_STORE, "%s. Check the database, and --store or store.url",
+              failure->message);
+  return self;
 }
 
 void db_pool_free(DbPool *self) {
@@ -265,6 +284,7 @@ void db_pool_free(DbPool *self) {
   db_id_blocks_free(self->id_blocks);
   g_mutex_clear(&self->pool_mutex);
   g_free(self->url);
+  g_free(self->password);
   g_free(self->description);
   g_free(self);
 }

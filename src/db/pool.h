@@ -1,12 +1,18 @@
 /* The metastore's database: a driver, a pool of connections, and the layout found there. */
 #pragma once
 
+#include "db/address.h"
 #include "db/id_blocks.h"
 #include "db/layout.h"
 
 typedef struct DbPool DbPool;
 
+typedef enum { DB_FAIL_IF_ABSENT, DB_CREATE_IF_ABSENT } DbAbsence;
+
 /* Connects once, to prove that it can, and reads the layout. */
+DbPool *db_pool_open_at(const DbAddress *address, DbAbsence absence,
+                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* The same for the store of the settings. */
 DbPool *db_pool_open(const char *url, gboolean may_create,
                      GError **error) G_GNUC_WARN_UNUSED_RESULT;
 void db_pool_free(DbPool *self);

@@ -11,6 +11,7 @@ enum {
   LARGE_BLOCK = 1024 * 1024,
   /* Smaller results are never dropped, so that nothing the pool reads for itself can be. */
   LARGE_RESULT = 2 * 1024 * 1024,
+  PIECE = 1024 * 1024,
 };
 
 struct DbRows {
@@ -26,6 +27,7 @@ struct DbRows {
   guint key_count;
   guint rows_visited;
   const DbValue *current;
+  const DbDrain *drain;
 
   Meter *meter;
   /* The memory of the rows and of what will be built from them, and how much the meter knows of. */
@@ -39,6 +41,12 @@ DbRows *db_rows_new(guint width) {
   self->width = MAX(width, 1);
   self->texts = g_string_chunk_new(SMALL_BLOCK);
   self->meter = meter_current();
+  return self;
+}
+
+DbRows *db_rows_new_draining(guint width, const DbDrain *drain) {
+  DbRows *self = db_rows_new(width);
+  self->drain = drain;
   return self;
 }
 
@@ -85,6 +93,14 @@ static void grow(DbRows *self) {
   self->cells = g_renew(DbValue, self->cells, self->capacity);
 }
 
+static void drain_piece(DbRows *self) {
+  self->drain->take(self, self->drain->data);
+  g_string_chunk_clear(self->texts);
+  g_clear_pointer(&self->more_texts, g_string_chunk_free);
+  meter_remove(self->meter, self->metered);
+  self->cell_count = self->rows_visited = self->weight = self->metered = 0;
+}
+
 void db_rows_add_cell(DbRows *self, DbValue cell) {
   self->weight += weight_of(self, &cell);
   if (self->weight - self->metered >= METER_STEP)
@@ -96,6 +112,8 @@ void db_rows_add_cell(DbRows *self, DbValue cell) {
   if (self->cell_count == self->capacity)
     grow(self);
   self->cells[self->cell_count++] = cell;
+  if (self->drain != NULL && self->weight >= PIECE && self->cell_count % self->width == 0)
+    drain_piece(self);
 }
 
 guint db_rows_count(const DbRows *self) {

@@ -32,6 +32,14 @@ gint64 db_integer(const DbRows *self, guint column);
 int db_int(const DbRows *self, guint column);
 double db_real(const DbRows *self, guint column);
 
+/* Takes a result piece by piece, while it arrives. */
+typedef struct {
+  void (*take)(DbRows *piece, gpointer data);
+  gpointer data;
+} DbDrain;
+
 /* For drivers. A cell that is added has its text copied. */
 DbRows *db_rows_new(guint width);
+/* With a drain, it keeps only the rows that have come since the last piece. */
+DbRows *db_rows_new_draining(guint width, const DbDrain *drain);
 void db_rows_add_cell(DbRows *self, DbValue cell);

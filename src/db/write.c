@@ -45,7 +45,7 @@ static DbValue value_at(const DbBatch *self, guint row, guint column) {
 }
 
 static const char *short_name(const DbBatch *self, guint column) {
-  return strchr(self->columns[column]->name, '.') + 1;
+  return db_column_short_name(self->columns[column]);
 }
 
 static gboolean check_values(DbBatch *self, GError **error) {

@@ -5,8 +5,9 @@
 static DbLayout *layout;
 
 static DbLayout *layout_with(const char *table, const char *column) {
-  g_autoptr(DbRows) rows = db_rows_new(7);
-  const DbValues row = DB_VALUES(table, column, db_null(), db_null(), db_null(), 0, db_null());
+  g_autoptr(DbRows) rows = db_rows_new(9);
+  const DbValues row =
+      DB_VALUES(table, column, db_null(), db_null(), db_null(), 0, db_null(), "int", 1);
   for (guint index = 0; index < row.count; index++)
     db_rows_add_cell(rows, row.items[index]);
   return db_layout_new(rows);
@@ -96,7 +97,7 @@ static void assert_defined(const DbDialect *dialect, const char *expected) {
   g_ptr_array_add(definitions, "CREATE INDEX I ON T (A, B KEY_PREFIX(7))");
   g_ptr_array_add(definitions, "CREATE INDEX J ON TT (A)");
   g_ptr_array_add(definitions, "INSERT INTO T VALUES ('CASELESS')");
-  g_autoptr(GPtrArray) statements = db_dialect_definitions(dialect, definitions);
+  g_autoptr(GPtrArray) statements = db_dialect_definitions(dialect, definitions, FALSE);
   g_ptr_array_add(statements, NULL);
   g_autofree char *joined = g_strjoinv("; ", (char **)statements->pdata);
   g_assert_cmpstr(joined, ==, expected);

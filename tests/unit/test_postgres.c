@@ -49,9 +49,9 @@ static void test_any_pasted_password_is_read_and_never_shown(void) {
 static DbLayout *mixed_layout(void) {
   static const char *const columns[][2] = {
       {"TBLS", "OWNER"}, {"txns", "txn_id"}, {"owner", "owner"}, {"c", "c"}};
-  g_autoptr(DbRows) rows = db_rows_new(7);
+  g_autoptr(DbRows) rows = db_rows_new(9);
   for (guint index = 0; index < G_N_ELEMENTS(columns); index++)
-    for (guint cell = 0; cell < 7; cell++)
+    for (guint cell = 0; cell < 9; cell++)
       db_rows_add_cell(rows, cell < 2 ? db_from_text(columns[index][cell]) : db_null());
   return db_layout_new(rows);
 }

@@ -26,6 +26,7 @@ static const DbWord definition_words[] = {
     {"TEXT_4G", "LONGTEXT"},
     {"BYTES()", "VARBINARY($)"},
     {"BYTES_64K", "BLOB"},
+    {"BYTES_4G", "LONGBLOB"},
     {"LONG_REAL", "DOUBLE"},
     {"ROUNDED_REAL", "DOUBLE(53,4)"},
     {"SERIAL_KEY", "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY"},
@@ -65,9 +66,16 @@ const DbDialect db_mysql_dialect = {
     .has_inline_indexes = TRUE,
     /* Everybody waits behind an ALTER TABLE that waits, as for a backup. */
     .before_definitions = "SET SESSION foreign_key_checks = 0, lock_wait_timeout = 5",
-    .columns_query = "SELECT TABLE_NAME, COLUMN_NAME, CHARACTER_MAXIMUM_LENGTH,"
-                     " CHARACTER_OCTET_LENGTH, CHARACTER_SET_NAME, 0, NULL"
-                     " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE()",
+    .turn_query = "SELECT GET_LOCK(CONCAT('icelatch ', RIGHT(DATABASE(), 55)), 0)",
+    .key_demand_query = "SHOW VARIABLES WHERE Value = 'ON' AND Variable_name IN"
+                        " ('sql_require_primary_key', 'innodb_force_primary_key')",
+    /* Each make of server obeys one of the comments, from the version that it names. */
+    .hidden_key = "ICELATCH_ROW SERIAL_KEY /*!80023 INVISIBLE */ /*M!100303 INVISIBLE */",
+    .columns_query =
+        "SELECT TABLE_NAME, COLUMN_NAME, CHARACTER_MAXIMUM_LENGTH,"
+        " CHARACTER_OCTET_LENGTH, CHARACTER_SET_NAME, 0, NULL, DATA_TYPE, IS_NULLABLE = 'YES'"
+        " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE()"
+        " AND EXTRA NOT LIKE '%INVISIBLE%'",
     .mark_query = "SELECT CONCAT_WS(' ', TABLE_NAME, CREATE_TIME) FROM information_schema.TABLES"
                   " WHERE TABLE_SCHEMA = DATABASE() ORDER BY 1",
     .unique_keys_query =

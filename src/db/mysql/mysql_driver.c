@@ -10,6 +10,7 @@
 #include "db/mysql/utf8_conversion.h"
 
 #include <mysql.h>
+#include <mysqld_error.h>
 
 /* my_bool in MariaDB's library, and bool in Oracle's. */
 typedef __typeof__(*(MYSQL_BIND){0}.is_null) MysqlFlag;
@@ -152,26 +153,61 @@ static gpointer start_library(gpointer unused) {
   return NULL;
 }
 
-static DbConnection *open_connection(const char *url, gboolean may_create, GError **error) {
+static Connection *connection_new(const MysqlUrl *parts) {
   static GOnce started = G_ONCE_INIT;
   g_once(&started, start_library, NULL);
-  g_autoptr(MysqlUrl) parts = mysql_url_parse(url, error);
-  if (parts == NULL)
-    return NULL;
   Connection *self = g_new0(Connection, 1);
   self->handle = mysql_init(NULL);
   set_options(self->handle, parts);
   set_tls_options(self->handle);
+  return self;
+}
+
+static gboolean sign_in(Connection *self, const MysqlUrl *parts, const DbAddress *address,
+                        GError **error) {
+  const char *password =
+      text_or(parts->password, text_or(address->password, settings()->store_password));
   if (mysql_real_connect(self->handle, parts->host, text_or(parts->user, settings()->store_user),
-                         text_or(parts->password, settings()->store_password), parts->database,
-                         parts->port, text_map_get(parts->options, "socket"),
-                         CLIENT_FOUND_ROWS) == NULL)
-    error_set(error, ERROR_STORE, "MySQL: %s (error %u)", mysql_error(self->handle),
-              mysql_errno(self->handle));
-  else if (configure(self, error))
+                         password, parts->database, parts->port,
+                         text_map_get(parts->options, "socket"), CLIENT_FOUND_ROWS) == NULL)
+    return fail(error, ERROR_STORE, "MySQL: %s (error %u)", mysql_error(self->handle),
+                mysql_errno(self->handle));
+  return configure(self, error);
+}
+
+static DbConnection *open_connection(const DbAddress *address, GError **error) {
+  g_autoptr(MysqlUrl) parts = mysql_url_parse(address->url, error);
+  if (parts == NULL)
+    return NULL;
+  Connection *self = connection_new(parts);
+  if (sign_in(self, parts, address, error))
     return &self->base;
   close_connection(&self->base);
   return NULL;
+}
+
+static gboolean is_absent(const MysqlUrl *parts, const DbAddress *address) {
+  Connection *self = connection_new(parts);
+  const gboolean is_unknown =
+      !sign_in(self, parts, address, NULL) && mysql_errno(self->handle) == ER_BAD_DB_ERROR;
+  close_connection(&self->base);
+  return is_unknown;
+}
+
+static gboolean create(const DbAddress *address, GError **error) {
+  g_autoptr(MysqlUrl) parts = mysql_url_parse(address->url, error);
+  if (parts == NULL || !is_absent(parts, address))
+    return parts != NULL;
+  /* A name cannot be bound. */
+  g_autoptr(GString) statement = g_string_new(parts->database);
+  g_string_replace(statement, "`", "``", 0);
+  g_string_prepend(statement, "CREATE DATABASE IF NOT EXISTS `");
+  g_string_append(statement, "` CHARSET = utf8mb4 COLLATE = utf8mb4_bin");
+  g_clear_pointer(&parts->database, g_free);
+  Connection *self = connection_new(parts);
+  const gboolean done = sign_in(self, parts, address, error) && run(self, statement->str, error);
+  close_connection(&self->base);
+  return done;
 }
 
 static void finalize(gpointer statement) {
@@ -267,11 +303,11 @@ static gboolean add_row(MYSQL_STMT *statement, const MYSQL_BIND *binds, const Sl
   return TRUE;
 }
 
-static DbRows *fetch_all(MYSQL_STMT *statement) {
+static DbRows *fetch_all(MYSQL_STMT *statement, const DbDrain *drain) {
   guint width = mysql_stmt_field_count(statement);
   g_autofree MYSQL_BIND *binds = g_new(MYSQL_BIND, width);
   g_autofree Slot *slots = g_new0(Slot, width);
-  g_autoptr(DbRows) rows = db_rows_new(width);
+  g_autoptr(DbRows) rows = db_rows_new_draining(width, drain);
   if (!bind_slots(statement, binds, slots, width))
     return NULL;
   int status = 0;
@@ -306,7 +342,8 @@ static gboolean execute(DbConnection *connection, gpointer statement, DbValues v
       !run((Connection *)connection, "BEGIN", error))
     return FALSE;
   const gint64 sent = g_get_monotonic_time();
-  if (send_values(statement, values) && (rows == NULL || (*rows = fetch_all(statement)) != NULL)) {
+  if (send_values(statement, values) &&
+      (rows == NULL || (*rows = fetch_all(statement, connection->drain)) != NULL)) {
     *matched = mysql_stmt_affected_rows(statement);
     return TRUE;
   }
@@ -383,6 +420,7 @@ const DbDriver db_mysql_driver = {
     .scheme = "mysql",
     .dialect = &db_mysql_dialect,
     .describe = describe,
+    .create = create,
     .connect = open_connection,
     .disconnect = close_connection,
     .prepare = prepare,

@@ -17,7 +17,8 @@ const char postgres_columns_query[] =
     " attname in ('SOURCE', 'HEADER', 'BODY') and relname in ('STORED_PROCS', 'PACKAGES')"
     " or attname = 'TXN_LIST' and to_regclass('\"TXN_LOCK_TBL\"') is null,"
     " case when atthasdef or attidentity <> ''"
-    " then pg_get_serial_sequence(t.oid::regclass::text, attname) end"
+    " then pg_get_serial_sequence(t.oid::regclass::text, attname) end,"
+    " (select typname from pg_type where oid = atttypid), not attnotnull"
     " from " TABLES_IN_REACH
     " join pg_attribute on attrelid = t.oid and attnum > 0 and not attisdropped";
 

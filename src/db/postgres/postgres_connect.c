@@ -7,15 +7,27 @@
 #include "db/driver.h"
 #include "db/postgres/postgres_failure.h"
 
-/* It is tried first, so the process stays with it for as long as it takes connections. */
-static int last_good_host;
-
 static char *join_from(const GPtrArray *items, guint first) {
   GString *list = g_string_new(NULL);
   for (guint index = 0; index < items->len; index++)
     g_string_append_printf(list, "%s%s", index > 0 ? "," : "",
                            (char *)items->pdata[(first + index) % items->len]);
   return g_string_free(list, FALSE);
+}
+
+/* It is tried first, so the process stays with it for as long as it takes connections. */
+static int *last_good_host(const PostgresUrl *url) {
+  static GMutex mutex;
+  static GHashTable *by_hosts;
+  g_autofree char *hosts = join_from(url->hosts, 0);
+  g_autofree char *ports = join_from(url->ports, 0);
+  g_autofree char *key = g_strjoin(" ", hosts, ports, NULL);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  if (by_hosts == NULL)
+    by_hosts = g_hash_table_new(g_str_hash, g_str_equal);
+  if (!g_hash_table_contains(by_hosts, key))
+    g_hash_table_insert(by_hosts, g_strdup(key), g_new0(int, 1));
+  return g_hash_table_lookup(by_hosts, key);
 }
 
 static int host_reached(const PostgresUrl *url, const PGconn *handle, int otherwise) {
@@ -26,8 +38,8 @@ static int host_reached(const PostgresUrl *url, const PGconn *handle, int otherw
   return otherwise;
 }
 
-gboolean postgres_host_was_left(int host) {
-  return host != g_atomic_int_get(&last_good_host);
+gboolean postgres_host_was_left(PostgresHost host) {
+  return host.place != g_atomic_int_get(host.last_good);
 }
 
 static void set_unless_given(GHashTable *options, const char *name, const char *value) {
@@ -90,8 +102,9 @@ static GHashTable *options_for(const PostgresUrl *url, guint first) {
 static void ignore_notice(void *unused, const char *notice) {
 }
 
-PGconn *postgres_connect(const PostgresUrl *url, int *host, GError **error) {
-  const int first = g_atomic_int_get(&last_good_host);
+PGconn *postgres_connect(const PostgresUrl *url, PostgresHost *host, GError **error) {
+  host->last_good = last_good_host(url);
+  const int first = g_atomic_int_get(host->last_good);
   g_autoptr(GHashTable) options = options_for(url, first);
   guint count = 0;
   g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(options, &count);
@@ -102,9 +115,10 @@ PGconn *postgres_connect(const PostgresUrl *url, int *host, GError **error) {
   if (PQstatus(handle) == CONNECTION_OK && PQsetnonblocking(handle, TRUE) == 0 &&
       PQenterPipelineMode(handle)) {
     PQsetNoticeProcessor(handle, ignore_notice, NULL);
-    *host = host_reached(url, handle, first);
+    host->place = host_reached(url, handle, first);
     /* A slow attempt must not undo the choice of one that began after it. */
-    if (*host != first && g_atomic_int_compare_and_exchange(&last_good_host, first, *host))
+    if (host->place != first &&
+        g_atomic_int_compare_and_exchange(host->last_good, first, host->place))
       log_info("the database is now the one at %s, port %s", PQhost(handle), PQport(handle));
     return handle;
   }

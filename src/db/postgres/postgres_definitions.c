@@ -21,7 +21,7 @@ static const struct {
 /* Before 4.0 these are in lower case, with their columns. */
 static const char lower_case_tables[] =
     "AUX_TABLE|COMPACTION_QUEUE|COMPLETED_(COMPACTIONS|TXN_COMPONENTS)|HIVE_LOCKS|"
-    "MATERIALIZATION_REBUILD_LOCKS|MIN_HISTORY_LEVEL|NEXT_(COMPACTION_QUEUE|LOCK|TXN|WRITE)_ID|"
+    "MATERIALIZATION_REBUILD_LOCKS|MIN_HISTORY_(LEVEL|WRITE_ID)|NEXT_(COMPACTION_QUEUE|LOCK|TXN|WRITE)_ID|"
     "REPL_TXN_MAP|RUNTIME_STATS|TXNS|TXN_COMPONENTS|TXN_TO_WRITE_ID|WRITE_SET";
 
 static gboolean is_one_of(const char *table, const char *pattern) {

@@ -5,6 +5,7 @@
 #include "config/settings.h"
 #include "db/connection.h"
 #include "db/postgres/postgres_connect.h"
+#include "db/postgres/postgres_create.h"
 #include "db/postgres/postgres_dialect.h"
 #include "db/postgres/postgres_pipeline.h"
 #include "db/postgres/postgres_session.h"
@@ -12,7 +13,7 @@
 typedef struct {
   DbConnection base;
   PostgresPipeline pipeline;
-  int host;
+  PostgresHost host;
   char *search_path;
   PostgresWaits session_waits;
   PostgresWaits waits;
@@ -118,8 +119,9 @@ static gboolean await_answer(Connection *self, PostgresAnswer *answer) {
 }
 
 static gboolean finish(Connection *self, DbRows **rows, guint64 *matched, GError **error) {
-  g_auto(PostgresAnswer)
-      answer = {.wants_rows = rows != NULL, .expects_few_rows = self->base.expects_few_rows};
+  g_auto(PostgresAnswer) answer = {.wants_rows = rows != NULL,
+                                   .expects_few_rows = self->base.expects_few_rows,
+                                   .drain = self->base.drain};
   if (!await_answer(self, &answer))
     return postgres_failure_report(&answer.failure, &self->base, error);
   if (rows != NULL)
@@ -174,9 +176,9 @@ static void close_connection(DbConnection *connection) {
   g_free(self);
 }
 
-static DbConnection *open_connection(const char *url, gboolean may_create, GError **error) {
-  g_autoptr(PostgresUrl) parts = postgres_url_parse(url, error);
-  int host = 0;
+static DbConnection *open_connection(const DbAddress *address, GError **error) {
+  g_autoptr(PostgresUrl) parts = postgres_url_of(address, error);
+  PostgresHost host = {0};
   PGconn *handle = parts != NULL ? postgres_connect(parts, &host, error) : NULL;
   if (handle == NULL)
     return NULL;
@@ -186,7 +188,7 @@ static DbConnection *open_connection(const char *url, gboolean may_create, GErro
                        .search_path = g_steal_pointer(&parts->search_path),
                        .first_name = 1,
                        .next_name = 1};
-  if (configure(self, url, error))
+  if (configure(self, address->url, error))
     return &self->base;
   close_connection(&self->base);
   return NULL;
@@ -314,6 +316,7 @@ const DbDriver db_postgres_driver = {
     .other_scheme = "postgres",
     .dialect = &db_postgres_dialect,
     .describe = postgres_url_describe,
+    .create = postgres_create_database,
     .connect = open_connection,
     .disconnect = close_connection,
     .prepare = prepare,

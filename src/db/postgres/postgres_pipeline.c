@@ -1,11 +1,10 @@
 #include "db/postgres/postgres_pipeline.h"
 
 #include "base/text.h"
+#include "db/postgres/postgres_connect.h"
 
 #include <errno.h>
 #include <poll.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
 typedef struct {
   PGconn *handle;
@@ -56,7 +55,7 @@ static gboolean read_result(const Exchange *self, PGresult **result) {
 
 static void keep_result(PostgresAnswer *answer, PGresult *result) {
   if (answer->wants_rows && answer->rows == NULL)
-    answer->rows = db_rows_new(PQnfields(result));
+    answer->rows = db_rows_new_draining(PQnfields(result), answer->drain);
   if (answer->wants_rows)
     postgres_add_rows(answer->rows, result);
   if (PQresultStatus(result) == PGRES_SINGLE_TUPLE)

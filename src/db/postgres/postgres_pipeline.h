@@ -17,6 +17,7 @@ typedef struct {
   /* Set by the caller. */
   gboolean wants_rows;
   gboolean expects_few_rows;
+  const DbDrain *drain;
 
   DbRows *rows;
   guint64 matched;

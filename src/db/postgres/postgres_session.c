@@ -15,7 +15,7 @@ static const char settings_query[] =
     " ('enable_seqscan', 'off'), ('jit', 'off'),"
     " ('enable_material', 'off'), ('enable_memoize', 'off'),"
     " ('default_transaction_isolation', 'read committed'), ('extra_float_digits', '3'),"
-    " ('search_path', $4)) wanted (name, value)"
+    " ('DateStyle', 'ISO'), ('search_path', $4)) wanted (name, value)"
     " where value is not null and current_setting(name, true) is not null";
 
 Sql *postgres_session_settings(PostgresWaits waits, const char *search_path, gboolean is_local) {

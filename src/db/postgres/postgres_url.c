@@ -102,6 +102,13 @@ PostgresUrl *postgres_url_parse(const char *url, GError **error) {
   return parse_options(self, parts[QUERY], error) ? g_steal_pointer(&self) : NULL;
 }
 
+PostgresUrl *postgres_url_of(const DbAddress *address, GError **error) {
+  PostgresUrl *self = postgres_url_parse(address->url, error);
+  if (self != NULL && self->password == NULL)
+    self->password = g_strdup(address->password);
+  return self;
+}
+
 void postgres_url_free(PostgresUrl *self) {
   g_free(self->user);
   g_free(self->password);

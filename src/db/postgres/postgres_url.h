@@ -2,7 +2,7 @@
  * part. The options are libpq's, and search_path. */
 #pragma once
 
-#include <glib.h>
+#include "db/address.h"
 
 typedef struct {
   char *user;
@@ -18,6 +18,8 @@ typedef struct {
 
 /* Errors never quote the URL, because it holds a password. */
 PostgresUrl *postgres_url_parse(const char *url, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* The same, with the address's password unless the URL has one. */
+PostgresUrl *postgres_url_of(const DbAddress *address, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 void postgres_url_free(PostgresUrl *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PostgresUrl, postgres_url_free)
 

@@ -24,6 +24,7 @@ static const DbWord definition_words[] = {{"FLAG", "BIT(1)"},
                                           {"TEXT_4G", "LONGTEXT"},
                                           {"BYTES()", "VARBINARY($)"},
                                           {"BYTES_64K", "BLOB"},
+                                          {"BYTES_4G", "LONGBLOB"},
                                           {"LONG_REAL", "DOUBLE"},
                                           {"ROUNDED_REAL", "DOUBLE(53,4)"},
                                           {"SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT"},
@@ -49,13 +50,16 @@ const DbDialect db_sqlite_dialect = {
     .definition_words = definition_words,
     .hold = hold_rows,
     .defines_atomically = TRUE,
+    .before_definitions = "PRAGMA foreign_keys = OFF",
     /* SQLite enforces no sizes. Keeping to MySQL's lets a catalog move there later. */
     .columns_query =
         "SELECT t.name, c.name,"
         " CASE WHEN c.type LIKE '%CHAR(%' THEN CAST(substr(c.type, instr(c.type, '(') + 1) AS INT) END,"
         " CASE c.type WHEN 'MEDIUMTEXT' THEN 16777215 WHEN 'TEXT' THEN 65535 WHEN 'BLOB' THEN 65535 END,"
-        " CASE WHEN c.type LIKE '%CHAR%' OR c.type LIKE '%TEXT' THEN 'utf8mb4' END, 0, NULL"
-        " FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'",
+        " CASE WHEN c.type LIKE '%CHAR%' OR c.type LIKE '%TEXT' THEN 'utf8mb4' END, 0, NULL,"
+        " c.type, NOT c.\"notnull\""
+        " FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+        " AND t.name NOT GLOB 'sqlite_*'",
     .mark_query = "SELECT CAST(schema_version AS TEXT) FROM pragma_schema_version",
     .unique_keys_query = "SELECT k.name, c.name, NULL FROM pragma_index_list(?) k,"
                          " pragma_index_info(k.name) c WHERE k.\"unique\" ORDER BY k.name, c.seqno",

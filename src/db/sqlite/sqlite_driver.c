@@ -4,7 +4,10 @@
 #include "config/settings.h"
 #include "db/sqlite/sqlite_dialect.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 typedef struct {
   DbConnection base;
@@ -114,16 +117,30 @@ static gboolean configure(Connection *self, gboolean may_create, GError **error)
              error);
 }
 
-static DbConnection *open_connection(const char *url, gboolean may_create, GError **error) {
+static void make_folder(const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_mkdir_with_parents(folder, 0700);
+}
+
+/* Not for everyone to read, since a catalog holds the keys of delegation tokens. */
+static gboolean create(const DbAddress *address, GError **error) {
+  make_folder(path_of(address->url));
+  const int file = open(path_of(address->url), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
+  if (file < 0)
+    return errno == EEXIST || fail(error, ERROR_STORE, "%s", g_strerror(errno));
+  close(file);
+  return TRUE;
+}
+
+static DbConnection *open_connection(const DbAddress *address, GError **error) {
   Connection *self = g_new0(Connection, 1);
-  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
-  if (may_create) {
-    g_autofree char *folder = g_path_get_dirname(path_of(url));
-    g_mkdir_with_parents(folder, 0700);
-  }
-  if ((sqlite3_open_v2(path_of(url), &self->handle, flags, NULL) == SQLITE_OK ||
-       report(self, error)) &&
-      configure(self, may_create, error))
+  const char *path = path_of(address->url);
+  const int flags =
+      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (address->may_create ? SQLITE_OPEN_CREATE : 0);
+  if (address->may_create)
+    make_folder(path);
+  if ((sqlite3_open_v2(path, &self->handle, flags, NULL) == SQLITE_OK || report(self, error)) &&
+      configure(self, address->may_create, error))
     return &self->base;
   close_connection(&self->base);
   return NULL;
@@ -190,7 +207,8 @@ static gboolean execute(DbConnection *connection, gpointer statement, DbValues v
   if (writes_alone && !become_writer(self, error))
     return FALSE;
   self->statement_time = g_get_real_time() / 1000;
-  g_autoptr(DbRows) result = db_rows_new(sqlite3_column_count(statement));
+  g_autoptr(DbRows) result =
+      db_rows_new_draining(sqlite3_column_count(statement), connection->drain);
   gboolean done = step_all(statement, values, result) || report(self, error);
   *matched = sqlite3_changes(self->handle);
   sqlite3_reset(statement);
@@ -233,6 +251,7 @@ const DbDriver db_sqlite_driver = {
     .single_writer = TRUE,
     .dialect = &db_sqlite_dialect,
     .describe = describe,
+    .create = create,
     .connect = open_connection,
     .disconnect = close_connection,
     .prepare = prepare,

@@ -4,16 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "db/definitions.h"
-
-#define NEWEST_LAYOUT "4.0"
-
-static const char *const hive_lines[] = {
-#include <hive_tables.inc>
-    NULL};
-
-static const char *const icelatch_lines[] = {
-#include <icelatch_tables.inc>
-    NULL};
+#include "store/schema/founding.h"
 
 static const char *const essential_tables[] = {
     "DBS",        "TBLS",         "TABLE_PARAMS",   "SDS",    "SERDES", "COLUMNS_V2",
@@ -38,71 +29,33 @@ gboolean schema_is_written(const char *table) {
 }
 
 gboolean schema_is_known_layout(const char *layout) {
-  return g_strv_contains((const char *const[]){"2.3", "3.1", "4.0", NULL}, layout);
+  return g_strv_contains(blueprint_layouts, layout);
 }
 
 gboolean schema_has_hive_tables(DbPool *pool) {
   return db_layout_has_table(db_pool_layout(pool), "DBS");
 }
 
-/* Whole statements, without comments or the lines of other layouts. */
-static GPtrArray *definitions_for(const char *const *lines, const char *layout) {
-  GPtrArray *statements = text_list_new();
-  g_autoptr(GString) statement = g_string_new(NULL);
-  gboolean table_wanted = TRUE;
-  for (; *lines != NULL; lines++) {
-    const char *comment = strstr(*lines, "--");
-    gboolean wanted = comment == NULL || strstr(comment, layout) != NULL;
-    if (g_str_has_prefix(*lines, "CREATE TABLE"))
-      table_wanted = wanted;
-    if (!wanted || !table_wanted || comment == *lines || **lines == '\0')
-      continue;
-    g_autofree char *line =
-        comment != NULL ? g_strndup(*lines, comment - *lines) : g_strdup(*lines);
-    g_string_append_printf(statement, "%s%s", statement->len > 0 ? "\n" : "", g_strchomp(line));
-    if (g_str_has_suffix(line, ";")) {
-      g_string_replace(statement, ",\n);", "\n);", 1);
-      g_ptr_array_add(statements, g_strndup(statement->str, statement->len - 1));
-      g_string_truncate(statement, 0);
-    }
-  }
-  return statements;
-}
-
-/* The names of the tables that these lines define, and the layout lacks. */
-static GPtrArray *missing_tables(const char *const *lines, const char *version,
-                                 const DbLayout *layout) {
-  GPtrArray *missing = text_list_new();
-  for (; *lines != NULL; lines++) {
-    const char *comment = strstr(*lines, "--");
-    if (!g_str_has_prefix(*lines, "CREATE TABLE ") ||
-        (comment != NULL && strstr(comment, version) == NULL))
-      continue;
-    const char *start = *lines + strlen("CREATE TABLE ");
-    g_autofree char *name = g_strndup(start, strcspn(start, " "));
-    if (!db_layout_has_table(layout, name))
-      g_ptr_array_add(missing, g_steal_pointer(&name));
-  }
-  return missing;
+static GPtrArray *missing_own_tables(const DbLayout *layout) {
+  g_autoptr(Blueprint) own = blueprint_of_icelatch();
+  return blueprint_missing_from(own, layout);
 }
 
 /* The statements that give icelatch's tables, where they exist, the columns that they lack. */
 static GPtrArray *missing_columns(const DbLayout *layout) {
   GPtrArray *additions = text_list_new();
-  g_autofree char *table = NULL;
-  for (const char *const *line = icelatch_lines; *line != NULL; line++) {
-    g_auto(GStrv) words = g_strsplit(*line, " ", 4);
-    if (g_str_has_prefix(*line, "CREATE TABLE ")) {
-      g_free(table);
-      table = g_strdup(words[2]);
+  g_autoptr(Blueprint) own = blueprint_of_icelatch();
+  for (guint index = 0; index < own->len; index++) {
+    const TablePlan *table = own->pdata[index];
+    for (guint place = 0; db_layout_has_table(layout, table->name) && place < table->parts->len;
+         place++) {
+      const char *part = table->parts->pdata[place];
+      g_autofree char *column = table_plan_column_of(part);
+      g_autofree char *name = g_strjoin(".", table->name, column, NULL);
+      if (column != NULL && db_layout_column(layout, name) == NULL)
+        g_ptr_array_add(additions,
+                        g_strdup_printf("ALTER TABLE %s ADD COLUMN %s", table->name, part));
     }
-    if (!g_regex_match_simple("^  \\w+ [\\w()]+,$", *line, 0, 0) ||
-        !db_layout_has_table(layout, table))
-      continue;
-    g_autofree char *column = g_strjoin(".", table, words[2], NULL);
-    if (db_layout_column(layout, column) == NULL)
-      g_ptr_array_add(additions, g_strdup_printf("ALTER TABLE %s ADD COLUMN %s %.*s", table,
-                                                 words[2], (int)strlen(words[3]) - 1, words[3]));
   }
   return additions;
 }
@@ -111,11 +64,8 @@ static GPtrArray *missing_columns(const DbLayout *layout) {
 static void add_missing_columns(DbPool *pool, const DbLayout *found) {
   g_autoptr(GPtrArray) additions = missing_columns(found);
   for (guint index = 0; index < additions->len; index++) {
-    g_autoptr(GPtrArray) statement = g_ptr_array_new();
-    g_ptr_array_add(statement, additions->pdata[index]);
     g_autoptr(GError) failure = NULL;
-    gboolean left_some = FALSE;
-    if (db_define_all(pool, statement, &left_some, &failure))
+    if (db_alter(pool, additions->pdata[index], &failure))
       continue;
     g_autoptr(DbLayout) present = db_pool_read_layout(pool, NULL);
     g_autoptr(GPtrArray) left = missing_columns(present != NULL ? present : found);
@@ -128,41 +78,17 @@ static void add_missing_columns(DbPool *pool, const DbLayout *found) {
   }
 }
 
-static gboolean fail_laid_out(DbPool *pool, GError **error) {
-  return fail(error, ERROR_ALREADY_EXISTS,
-              "%s already has a metastore, in layout %s; nothing was changed",
-              db_pool_description(pool), db_layout_version(db_pool_layout(pool)));
-}
-
-/* Of several that do this at once, only one can create the first table. */
-static gboolean create_hive_tables(DbPool *pool, const char *layout, GError **error) {
-  if (schema_has_hive_tables(pool))
-    return fail_laid_out(pool, error);
-  g_autoptr(GPtrArray) definitions = definitions_for(hive_lines, layout);
-  g_autoptr(GError) failure = NULL;
-  gboolean left_some = FALSE;
-  if (db_define_all(pool, definitions, &left_some, &failure))
-    return db_pool_refresh_layout(pool, error);
-  if (left_some)
-    return fail(error, ERROR_STORE,
-                "cannot create Hive's tables (empty the database before trying again): %s",
-                failure->message);
-  if (!db_pool_refresh_layout(pool, NULL) ||
-      !db_layout_has_table(db_pool_layout(pool), "AUX_TABLE"))
-    return fail(error, ERROR_STORE, "cannot create Hive's tables: %s", failure->message);
-  if (db_layout_has_table(db_pool_layout(pool), "VERSION"))
-    return fail_laid_out(pool, error);
-  return fail(error, ERROR_STORE,
-              "%s already has some of Hive's tables, so another process is creating them or has "
-              "failed to; nothing was changed",
-              db_pool_description(pool));
-}
-
 gboolean schema_read_format(Db *db, const DbLayout *found, gint64 *format, GError **error) {
   *format = 0;
   if (db_layout_has_table(found, "ICELATCH_FORMAT") &&
       !db_take_integer(db_query(db, error, "SELECT MAX(VERSION) FROM ICELATCH_FORMAT"), format))
     return FALSE;
+  if (*format == SCHEMA_UNFINISHED)
+    return fail(
+        error, ERROR_STORE,
+        "%s is unfinished: a `store copy` or `schema init` is filling it, or was cut off and "
+        "must be run again",
+        db_pool_description(db_pool(db)));
   return *format <= SCHEMA_FORMAT ||
          fail(
              error, ERROR_STORE,
@@ -172,7 +98,13 @@ gboolean schema_read_format(Db *db, const DbLayout *found, gint64 *format, GErro
 
 /* Another node may be doing the same, or may have died halfway, so what exists is passed over. */
 static gboolean create_own_tables(DbPool *pool, GError **error) {
-  g_autoptr(GPtrArray) definitions = definitions_for(icelatch_lines, "");
+  g_autoptr(Blueprint) own = blueprint_of_icelatch();
+  g_autoptr(GPtrArray) definitions = text_list_new();
+  for (guint index = 0; index < own->len; index++) {
+    const TablePlan *table = own->pdata[index];
+    table_plan_add_definitions(table, definitions);
+    g_ptr_array_extend_and_steal(definitions, text_list_copy(table->first_rows));
+  }
   g_ptr_array_add(definitions,
                   g_strdup_printf("INSERT INTO ICELATCH_FORMAT VALUES (%d)", SCHEMA_FORMAT));
   g_autoptr(GError) failure = NULL;
@@ -199,9 +131,8 @@ gboolean schema_check_still_whole(DbPool *pool, const DbLayout *found, GError **
   if (!check_essential_tables(pool, found, error))
     return FALSE;
   /* A backup may be of another version, so only that version's tables count. */
-  const char *version = db_layout_version(found);
-  g_autoptr(GPtrArray) missing =
-      missing_tables(hive_lines, schema_is_known_layout(version) ? version : NEWEST_LAYOUT, found);
+  g_autoptr(Blueprint) tables = blueprint_of_hive(blueprint_layout_for(found));
+  g_autoptr(GPtrArray) missing = blueprint_missing_from(tables, found);
   for (guint index = 0; index < missing->len; index++) {
     const char *table = missing->pdata[index];
     if (schema_is_written(table) && db_layout_has_table(db_pool_layout(pool), table))
@@ -211,7 +142,7 @@ gboolean schema_check_still_whole(DbPool *pool, const DbLayout *found, GError **
 }
 
 gboolean schema_has_lost_own_tables(DbPool *pool, const DbLayout *found) {
-  g_autoptr(GPtrArray) missing = missing_tables(icelatch_lines, "", found);
+  g_autoptr(GPtrArray) missing = missing_own_tables(found);
   for (guint index = 0; index < missing->len; index++)
     if (db_layout_has_table(db_pool_layout(pool), missing->pdata[index]))
       return TRUE;
@@ -226,17 +157,18 @@ static gboolean check_content(DbPool *pool, GError **error) {
 }
 
 gboolean schema_check(DbPool *pool, gint64 *format, GError **error) {
+  g_autoptr(Db) db = db_new(pool);
+  if (!schema_read_format(db, db_pool_layout(pool), format, error))
+    return FALSE;
   if (!schema_has_hive_tables(pool))
     return fail(error, ERROR_STORE,
                 "%s has no metastore tables; create them with `icelatch schema init --store URL`%s",
                 db_pool_description(pool), db_pool_hint_for_no_tables(pool));
-  g_autoptr(Db) db = db_new(pool);
-  return check_essential_tables(pool, db_pool_layout(pool), error) && check_content(pool, error) &&
-         schema_read_format(db, db_pool_layout(pool), format, error);
+  return check_essential_tables(pool, db_pool_layout(pool), error) && check_content(pool, error);
 }
 
 static gboolean lacks_only_optional_tables(const DbLayout *found) {
-  g_autoptr(GPtrArray) missing = missing_tables(icelatch_lines, "", found);
+  g_autoptr(GPtrArray) missing = missing_own_tables(found);
   for (guint index = 0; index < missing->len; index++)
     if (g_strv_contains(first_tables, missing->pdata[index]))
       return FALSE;
@@ -250,7 +182,7 @@ gboolean schema_add_own_tables(DbPool *pool, const DbLayout *found, gint64 forma
   /* A store that was served before must still be, even if the CREATE privilege has been taken back.
    */
   g_autoptr(GError) failure = NULL;
-  g_autoptr(GPtrArray) missing = missing_tables(icelatch_lines, "", found);
+  g_autoptr(GPtrArray) missing = missing_own_tables(found);
   if (missing->len > 0 && !create_own_tables(pool, &failure))
     log_warning(
         "%s. Until a node starts with it, %sthere may be no audit, undrop or protection, catalogs may take no parameters, and the REST door ignores Idempotency-Key",
@@ -266,7 +198,7 @@ gboolean schema_prepare(DbPool *pool, GError **error) {
   gint64 format = 0;
   if (!schema_check(pool, &format, error))
     return FALSE;
-  g_autoptr(GPtrArray) missing = missing_tables(icelatch_lines, "", db_pool_layout(pool));
+  g_autoptr(GPtrArray) missing = missing_own_tables(db_pool_layout(pool));
   g_autoptr(GPtrArray) additions = missing_columns(db_pool_layout(pool));
   if (format == SCHEMA_FORMAT && missing->len == 0 && additions->len == 0)
     return TRUE;
@@ -275,9 +207,11 @@ gboolean schema_prepare(DbPool *pool, GError **error) {
 }
 
 gboolean schema_init(DbPool *pool, const char *layout, GError **error) {
-  return create_hive_tables(pool, layout, error) && schema_prepare(pool, error);
+  g_autoptr(Blueprint) tables = blueprint_of_store(layout);
+  return founding_run(pool, tables, NULL, NULL, error);
 }
 
 gboolean schema_init_if_empty(DbPool *pool, GError **error) {
-  return schema_init(pool, NEWEST_LAYOUT, error) || error_forgive(error, ERROR_ALREADY_EXISTS);
+  return schema_has_hive_tables(pool) || schema_init(pool, NEWEST_LAYOUT, error) ||
+         error_forgive(error, ERROR_ALREADY_EXISTS);
 }

@@ -5,6 +5,8 @@
 
 /* The version of the ICELATCH_ tables that this program reads and writes. */
 enum { SCHEMA_FORMAT = 1 };
+/* It stands in its place while a store is being made. Older releases refuse it too, as too new. */
+enum { SCHEMA_UNFINISHED = G_MAXINT32 };
 
 gboolean schema_is_known_layout(const char *layout);
 gboolean schema_has_hive_tables(DbPool *pool);
