@@ -11,6 +11,7 @@ from against import against
 from bystanders import bystanders
 from catalog import populate
 from compare import compare
+from copies import copies
 from crowds import crowds
 from growth import growth
 from health import health
@@ -26,7 +27,7 @@ from support.stores import MariaDb, as_hive_leaves_it, new_sqlite_store
 from support.tools import HIVE_LAYOUTS
 
 PARTS = ["2.3.10", "4.0.1", "scale", "crowds", "ownership", "bystanders", "sqlite"]
-PARTS += ["replies", "growth", "moves", "postgres", "rest", "health", "policy"]
+PARTS += ["replies", "growth", "moves", "postgres", "rest", "health", "policy", "copy"]
 
 
 def new_catalog(database: MariaDb, layout: str, warehouse: Path) -> Any:
@@ -64,6 +65,8 @@ def run_part(database: MariaDb, part: str, seconds: float) -> None:
             health(database.new_store("4.0"), Path(folder))
         elif part == "policy":
             policy(new_catalog(database, "4.0", Path(folder)), Path(folder), seconds)
+        elif part == "copy":
+            copies(database, Path(folder))
         elif part == "growth":
             growth(new_catalog(database, "4.0", Path(folder)), Path(folder))
         else:

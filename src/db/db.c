@@ -264,6 +264,7 @@ static GError *find_clash(Db *self, const WriteQueue *writes) {
 /* Gives the reason why they are lost, or NULL. */
 static GError *send_writes(Db *self, const WriteQueue *writes) {
   g_autoptr(GError) failure = NULL;
+  self->connection->layout = db_pool_layout(self->pool);
   if (self->connection->driver->execute_all(self->connection, writes->statements, &failure))
     return NULL;
   const gboolean may_clash = self->connection->driver->dialect->unique_keys_query != NULL;

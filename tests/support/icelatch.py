@@ -85,3 +85,10 @@ class Icelatch:
 
     def __exit__(self, *_):
         self.stop()
+
+
+def peak_megabytes(*arguments):
+    """Run a command that must succeed, and return the most memory that it held."""
+    command = ["time", "--format=%M", BINARY, *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    return int(result.stderr.split()[-1]) / 1024

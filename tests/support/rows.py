@@ -138,3 +138,19 @@ class Transaction:
     def __exit__(self, failure, *_):
         self.sql("ROLLBACK" if failure else "COMMIT")
         self.connection.close()
+
+
+def add_partition_rows(store, count, folder):
+    """The rows of so many partitions of no table, written quickly to a SQLite store."""
+    numbers = f"WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})"
+    for rows in (
+        "SERDES (SERDE_ID, SLIB) SELECT i, 'org.apache.hadoop.hive.ql.io.orc.OrcSerde'",
+        "SERDE_PARAMS SELECT i, 'serialization.format', '1'",
+        "SDS (SD_ID, SERDE_ID, IS_COMPRESSED, IS_STOREDASSUBDIRECTORIES, NUM_BUCKETS, LOCATION)"
+        f" SELECT i, i, 0, 0, -1, '{folder}/day=' || i",
+        "PARTITIONS (PART_ID, SD_ID, CREATE_TIME, LAST_ACCESS_TIME, PART_NAME)"
+        " SELECT i, i, 0, 0, 'day=' || i",
+        "PARTITION_KEY_VALS SELECT i, i, 0",
+        "PARTITION_PARAMS SELECT i, 'transient_lastDdlTime', i",
+    ):
+        store.sql(f"{numbers} INSERT INTO {rows} FROM n")

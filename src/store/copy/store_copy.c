@@ -9,6 +9,11 @@
 /* They describe the source itself: its running nodes, and that it is whole. */
 static const char *const left_empty[] = {"ICELATCH_NODES", "ICELATCH_FORMAT", NULL};
 
+/* In MySQL, rows show as they come. A node that is running there must not act on file work before
+ * it can see whose files they are, and a stock server looks in VERSION for a finished store. */
+static const char *const copied_last[] = {"ICELATCH_FILE_CLAIMS", "ICELATCH_DELAYED_DELETIONS",
+                                          "VERSION", NULL};
+
 typedef struct {
   const char *name;
   gint64 rows;
@@ -49,15 +54,17 @@ static gboolean add_table(Copy *self, const char *name, GError **error) {
   return TRUE;
 }
 
-/* VERSION is last, since a stock server looks there for a finished store. */
 static gboolean list_tables(Copy *self, GError **error) {
   for (guint index = 0; index < self->plans->len; index++) {
     const char *name = ((TablePlan *)self->plans->pdata[index])->name;
-    if (!g_strv_contains(left_empty, name) && !text_equal(name, "VERSION") &&
+    if (!g_strv_contains(left_empty, name) && !g_strv_contains(copied_last, name) &&
         !add_table(self, name, error))
       return FALSE;
   }
-  return add_table(self, "VERSION", error);
+  for (const char *const *name = copied_last; *name != NULL; name++)
+    if (!add_table(self, *name, error))
+      return FALSE;
+  return TRUE;
 }
 
 static gint64 rows_of(const Copy *self, const char *name) {

@@ -169,8 +169,12 @@ gboolean founding_run(DbPool *pool, const Blueprint *tables, FoundingFill fill, 
   const Founding self = {construction, db_construction_db(construction), tables, known};
   if (!check_vacant(self.db, known, error) || !set_mark(&self, error))
     return FALSE;
-  if (create_tables(&self, error) && (fill == NULL || fill(self.db, data, error)))
-    return take_mark_away(self.db, error) && db_construction_finish(construction, error);
-  tidy_up(&self);
+  if (!create_tables(&self, error) || (fill != NULL && !fill(self.db, data, error))) {
+    tidy_up(&self);
+    return FALSE;
+  }
+  if (take_mark_away(self.db, error) && db_construction_finish(construction, error))
+    return TRUE;
+  g_prefix_error(error, "cannot finish %s: ", db_pool_description(pool));
   return FALSE;
 }

@@ -2,12 +2,11 @@
 
 import datetime
 import re
-import subprocess
 
 import pytest
 
-from support.icelatch import BINARY, run_icelatch
-from support.rows import insert, values
+from support.icelatch import peak_megabytes, run_icelatch
+from support.rows import add_partition_rows, insert, values
 from support.stores import SqliteStore, new_sqlite_store
 
 OF_THE_STORE_ITSELF = {"ICELATCH_FORMAT", "ICELATCH_NODES", "ICELATCH_PARTS", "sqlite_sequence"}
@@ -54,14 +53,15 @@ def sample(kind, is_second):
 
 def fill_every_table(store):
     """With one full row, and one with all the NULLs that it may have."""
+    if "CTLGS" in tables_of(store):
+        insert(store, "CTLGS", CTLG_ID=2, NAME="2", LOCATION_URI="")
     for table in tables_of(store):
         columns = columns_of(store, table)
         for row in (
-            {f'"{name}"': sample(kind, False) for name, kind, _ in columns},
-            {f'"{name}"': sample(kind, True) for name, kind, needed in columns if needed},
+            {name: sample(kind, False) for name, kind, _ in columns},
+            {name: sample(kind, True) for name, kind, needed in columns if needed},
         ):
-            marks = ", ".join("?" * len(row))
-            store.sql(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", *row.values())
+            insert(store, table, **row)
 
 
 @pytest.mark.parametrize("version", ["2.3", "3.1", "4.0", "4.1"])
@@ -76,9 +76,10 @@ def test_every_table_goes_round(tmp_path, mariadb, postgres, version):
     assert values(in_mysql, "SELECT AVG_COL_LEN FROM TAB_COL_STATS ORDER BY CS_ID") == [1 / 3, None]
     assert values(in_postgres, "SELECT IS_COMPRESSED FROM SDS ORDER BY SD_ID") == [True, False]
     for store in in_postgres, in_mysql, last:
-        store.sql("INSERT INTO MASTER_KEYS (MASTER_KEY) VALUES ('next')") if store != last else None
         insert(store, "ICELATCH_AUDIT", CALL_ID=0, RECORDED_AT=0, WHAT="next", OUTCOME="done")
         assert values(store, "SELECT ID FROM ICELATCH_AUDIT WHERE CALL_ID = 0") == [NUMBER + 2]
+    insert(in_postgres, "MASTER_KEYS", MASTER_KEY="next")
+    assert values(in_postgres, "SELECT MAX(KEY_ID) FROM MASTER_KEYS") == [NUMBER + 2]
     if version == "4.0":
         source = "SELECT convert_from(lo_get(SOURCE::oid), 'UTF8') FROM STORED_PROCS ORDER BY SP_ID"
         assert values(in_postgres, source) == [sample("TEXT", False), "2"]
@@ -117,28 +118,12 @@ def test_what_a_fork_added_or_widened_is_kept(tmp_path, mariadb, postgres):
     assert values(target, "SELECT COMMENT FROM COLUMNS_V2") == ["é" * 4000]
 
 
-def add_partitions(store, count):
-    numbers = f"WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})"
-    for rows in (
-        "SERDES (SERDE_ID, SLIB) SELECT i, 'org.apache.hadoop.hive.ql.io.orc.OrcSerde'",
-        "SDS (SD_ID, SERDE_ID, IS_COMPRESSED, IS_STOREDASSUBDIRECTORIES, NUM_BUCKETS, LOCATION)"
-        " SELECT i, i, 0, 0, -1, 's3://lake/warehouse/sales.db/orders/day=' || i",
-        "PARTITIONS (PART_ID, SD_ID, CREATE_TIME, LAST_ACCESS_TIME, PART_NAME)"
-        " SELECT i, i, 0, 0, 'day=' || i",
-        "PARTITION_KEY_VALS SELECT i, i, 0",
-        "PARTITION_PARAMS SELECT i, 'transient_lastDdlTime', i",
-    ):
-        store.sql(f"{numbers} INSERT INTO {rows} FROM n")
-
-
 @pytest.mark.memory
 def test_partitions_are_copied_in_bounded_memory(tmp_path, mariadb, postgres):
     """Each driver reads and writes once. `bench/run --part copy` does it with a million."""
     source = new_sqlite_store(tmp_path)
-    add_partitions(source, 100_000)
+    add_partition_rows(source, 20_000, "s3://lake/" + "long/" * 700)
     for target in postgres.new_store(None), mariadb.new_store(None), SqliteStore(tmp_path / "b"):
-        command = ["time", "--format=%M", BINARY, "store", "copy", source.url, target.url]
-        result = subprocess.run(command, capture_output=True, text=True, check=True)
-        assert int(result.stderr.split()[-1]) < 45 * 1024
-        assert values(target, "SELECT COUNT(*) FROM PARTITIONS") == [100_000]
+        assert peak_megabytes("store", "copy", source.url, target.url) < 45
+        assert values(target, "SELECT COUNT(*) FROM PARTITIONS") == [20_000]
         source = target
