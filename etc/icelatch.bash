@@ -8,7 +8,7 @@ _icelatch_words() {
     return
   fi
   command=("$first")
-  if [[ $first == config || $first == schema || $first == table || $first == policy ]]; then
+  if [[ $first =~ ^(config|schema|store|table|policy)$ ]]; then
     if ((COMP_CWORD == 2)); then
       "$program" --help | awk -v group="$first" '$1 == group {print $2}'
       return
@@ -24,7 +24,7 @@ _icelatch_words() {
 _icelatch() {
   local current=${COMP_WORDS[COMP_CWORD]}
   case ${COMP_WORDS[COMP_CWORD - 1]} in
-  --config | --hive-site | --policy | --token-file | --tls-*)
+  --config | --hive-site | --policy | --*-file | --tls-*)
     compopt -o filenames 2>/dev/null
     mapfile -t COMPREPLY < <(compgen -f -- "$current")
     ;;

@@ -7,6 +7,7 @@
 #include "cli/offline.h"
 #include "cli/options.h"
 #include "db/definitions.h"
+#include "store/schema/founding.h"
 #include "store/schema/schema.h"
 #include "store/schema/schema_survey.h"
 
@@ -38,7 +39,7 @@ gboolean command_schema_init(char **arguments, GError **error) {
   if (!schema_is_known_layout(layout))
     return fail(error, ERROR_USAGE, "--layout is '%s', but must be 2.3, 3.1 or 4.0", layout);
   g_autoptr(DbPool) pool = open_store(DB_CREATE_IF_ABSENT, error);
-  if (pool == NULL || !schema_init(pool, layout, error))
+  if (pool == NULL || !founding_init(pool, layout, error))
     return FALSE;
   printf("Created Hive's %s layout in %s\n", layout, db_pool_description(pool));
   return TRUE;

@@ -16,6 +16,7 @@
 #include "server/janitor.h"
 #include "server/listener.h"
 #include "server/rest/rest_port.h"
+#include "store/schema/founding.h"
 #include "store/schema/schema.h"
 #include "warehouse/warehouse.h"
 
@@ -104,7 +105,7 @@ static DbPool *open_store(GError **error) {
     return NULL;
   /* An empty database on a server may be a mistyped name, so only an embedded one is laid out
    * unasked. */
-  if (db_pool_is_embedded(pool) && !schema_init_if_empty(pool, error))
+  if (db_pool_is_embedded(pool) && !founding_init_if_empty(pool, error))
     return NULL;
   if (!schema_prepare(pool, error))
     return NULL;

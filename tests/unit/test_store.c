@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "db/sql.h"
 #include "store/record/parameters.h"
+#include "store/schema/founding.h"
 #include "store/schema/schema.h"
 #include "store/sequence.h"
 
@@ -109,7 +110,7 @@ int main(int count, char **arguments) {
   pool = db_pool_open(text_or(g_getenv("ICELATCH_TEST_STORE"), embedded), TRUE, &error);
   g_assert_no_error(error);
   gboolean is_laid_out =
-      schema_init(pool, text_or(g_getenv("ICELATCH_TEST_LAYOUT"), "4.0"), &error);
+      founding_init(pool, text_or(g_getenv("ICELATCH_TEST_LAYOUT"), "4.0"), &error);
   g_assert_no_error(error);
   g_assert_true(is_laid_out);
 

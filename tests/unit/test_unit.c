@@ -8,6 +8,7 @@
 #include "catalog/table/tables.h"
 #include "config/settings.h"
 #include "iceberg/guard.h"
+#include "store/schema/founding.h"
 #include "store/schema/schema.h"
 
 #include <ftw.h>
@@ -211,7 +212,7 @@ static void open_store(void) {
   settings_install(chosen);
   pool = db_pool_open(text_or(g_getenv("ICELATCH_TEST_STORE"), embedded), TRUE, &error);
   g_assert_no_error(error);
-  g_assert_true(schema_init(pool, text_or(g_getenv("ICELATCH_TEST_LAYOUT"), "4.0"), &error));
+  g_assert_true(founding_init(pool, text_or(g_getenv("ICELATCH_TEST_LAYOUT"), "4.0"), &error));
   g_autoptr(Db) db = db_new(pool);
   g_assert_true(database_ensure_default(db, &error));
 }

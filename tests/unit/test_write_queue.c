@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "db/write.h"
+#include "store/schema/founding.h"
 #include "store/schema/schema.h"
 
 #include <glib/gstdio.h>
@@ -179,7 +180,7 @@ int main(int count, char **arguments) {
   g_autoptr(GError) error = NULL;
   pool = db_pool_open(text_or(g_getenv("ICELATCH_TEST_STORE"), embedded), TRUE, &error);
   g_assert_no_error(error);
-  g_assert_true(schema_init(pool, "4.0", NULL));
+  g_assert_true(founding_init(pool, "4.0", NULL));
 
   g_test_add_func("/queue/reads", test_reads_and_counts_see_earlier_writes);
   g_test_add_func("/queue/waiting", test_writes_wait_and_are_counted_once);

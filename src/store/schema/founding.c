@@ -178,3 +178,13 @@ gboolean founding_run(DbPool *pool, const Blueprint *tables, FoundingFill fill, 
   g_prefix_error(error, "cannot finish %s: ", db_pool_description(pool));
   return FALSE;
 }
+
+gboolean founding_init(DbPool *pool, const char *layout, GError **error) {
+  g_autoptr(Blueprint) tables = blueprint_of_store(layout);
+  return founding_run(pool, tables, NULL, NULL, error);
+}
+
+gboolean founding_init_if_empty(DbPool *pool, GError **error) {
+  return schema_has_hive_tables(pool) || founding_init(pool, NEWEST_LAYOUT, error) ||
+         error_forgive(error, ERROR_ALREADY_EXISTS);
+}

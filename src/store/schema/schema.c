@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "db/definitions.h"
-#include "store/schema/founding.h"
+#include "store/schema/blueprint.h"
 
 static const char *const essential_tables[] = {
     "DBS",        "TBLS",         "TABLE_PARAMS",   "SDS",    "SERDES", "COLUMNS_V2",
@@ -204,14 +204,4 @@ gboolean schema_prepare(DbPool *pool, GError **error) {
     return TRUE;
   return schema_add_own_tables(pool, db_pool_layout(pool), format, error) &&
          db_pool_refresh_layout(pool, error);
-}
-
-gboolean schema_init(DbPool *pool, const char *layout, GError **error) {
-  g_autoptr(Blueprint) tables = blueprint_of_store(layout);
-  return founding_run(pool, tables, NULL, NULL, error);
-}
-
-gboolean schema_init_if_empty(DbPool *pool, GError **error) {
-  return schema_has_hive_tables(pool) || schema_init(pool, NEWEST_LAYOUT, error) ||
-         error_forgive(error, ERROR_ALREADY_EXISTS);
 }

@@ -1,4 +1,4 @@
-/* Creating Hive's tables and icelatch's own. */
+/* Checking a store's tables, and adding icelatch's own to Hive's. */
 #pragma once
 
 #include "db/db.h"
@@ -10,12 +10,6 @@ enum { SCHEMA_UNFINISHED = G_MAXINT32 };
 
 gboolean schema_is_known_layout(const char *layout);
 gboolean schema_has_hive_tables(DbPool *pool);
-
-/* Lays out an empty database. `layout` is "2.3", "3.1" or "4.0". */
-gboolean schema_init(DbPool *pool, const char *layout, GError **error) G_GNUC_WARN_UNUSED_RESULT;
-
-/* The same in the newest layout, unless it has been laid out, as by a node that starts at once. */
-gboolean schema_init_if_empty(DbPool *pool, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Whether icelatch adds and changes rows of this table. */
 gboolean schema_is_written(const char *table);
