@@ -147,6 +147,21 @@ def test_the_release_serves_a_store_that_this_build_laid_out(empty_store, tmp_pa
         assert departures(objects, catalog.read_objects(client)) == []
 
 
+def test_a_backup_of_the_releases_store_is_served_by_it(empty_store, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("live")
+    url = lay_out(new_sqlite_store(folder, layout=None), OLD).url
+    with Icelatch(url, folder, SETTINGS, binary=OLD) as live, Client(live.port) as client:
+        catalog.fill(client, live)
+        objects, reports = catalog.read_objects(client), catalog.read_by_commands(OLD, live)
+        result = run_icelatch("store", "copy", url, empty_store.url)
+        assert result.returncode == 0, result.stderr
+    with Icelatch(empty_store.url, folder, SETTINGS, binary=OLD) as old, Client(old.port) as client:
+        assert catalog.read_objects(client) == objects
+        assert departures(reports, catalog.read_by_commands(OLD, old)) == []
+        table = client.created(iceberg_table("default"))
+        assert pointer_of(client.altered(commit_of(table, 1))) == pointer(1)
+
+
 def test_delegation_tokens_hold_across_releases(tmp_path, monkeypatch):
     url = lay_out(new_sqlite_store(tmp_path, layout=None), OLD).url
     with Kdc() as kdc:
