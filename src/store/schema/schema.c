@@ -71,7 +71,8 @@ static void add_missing_columns(DbPool *pool, const DbLayout *found) {
     g_autoptr(GPtrArray) left = missing_columns(present != NULL ? present : found);
     if (text_list_contains(left, additions->pdata[index])) {
       log_warning("cannot add columns to the ICELATCH_ tables, which takes the ALTER privilege "
-                  "once: %s. Until a node starts with it, the history omits writers' query ids",
+                  "once, and no backup or other long transaction on them: %s. Until a node starts "
+                  "that can, the history omits writers' query ids",
                   failure->message);
       return;
     }
