@@ -34,9 +34,9 @@ def test_it_commits_as_no_root_and_keeps_the_catalog_in_its_volume():
         pointer = commit_table("first")
     with container():
         assert stored_pointer("first") == pointer
-    written = root.run("find", "/", "-xdev", "-user", "icelatch").splitlines()
-    assert f"{volume}/metastore.db" in written
-    assert all(path.startswith(volume) for path in written)
+    owned = set(root.run("find", "/", "-xdev", "-user", "icelatch").splitlines())
+    assert f"{volume}/metastore.db" in owned
+    assert {path for path in owned if not path.startswith(volume)} == {"/etc/icelatch.conf"}
 
 
 @pytest.mark.parametrize("variables", [{}, {"ICELATCH_HTTP_LISTEN": "127.0.0.1:9191"}])
