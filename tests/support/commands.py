@@ -1,5 +1,7 @@
 """Running the operator's commands against a node."""
 
+import json
+
 from support.icelatch import run_icelatch
 
 FAILURE, USAGE = 1, 2
@@ -11,3 +13,8 @@ def command(uri, *arguments, status=0, **options):
     assert result.returncode == status, result.stderr
     assert (result.stdout if status else result.stderr) == ""
     return result.stderr if status else result.stdout
+
+
+def ask(binary, node, *arguments):
+    """What a command prints with --json."""
+    return json.loads(command(node.uri, *arguments, "--json", binary=binary))

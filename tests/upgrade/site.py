@@ -13,13 +13,14 @@ from faults.writer import RESENDS
 from thrift.transport.TTransport import TTransportException
 
 from metastore import ttypes
+from support import full_catalog
 from support.client import PATIENCE, Client, changed, columns, hive_table, in_background
+from support.full_catalog import departures
 from support.iceberg_files import IcebergFiles
 from support.icelatch import Icelatch
 from support.partitions import partition
 from support.process import free_port
-from upgrade import catalog
-from upgrade.release import NEW, OLD, departures
+from upgrade.release import NEW, OLD
 
 # Seconds. No lock may be left behind, so none need expire.
 LEASE = 3600
@@ -109,9 +110,9 @@ class Site(Load):
         self.rest_ports = [free_port(), free_port()]
         self.nodes = [self.start_node(OLD, rest_port, free_port()) for rest_port in self.rest_ports]
         with Client(self.nodes[0].port) as client:
-            catalog.fill(client, self.nodes[0])
-            self.objects = catalog.read_objects(client)
-            self.reports = catalog.read_by_commands(OLD, self.nodes[0])
+            full_catalog.fill(client, self.nodes[0])
+            self.objects = full_catalog.read_objects(client)
+            self.reports = full_catalog.read_by_commands(OLD, self.nodes[0])
             client.create_database(ttypes.Database("brief"))
             self.tables = create_tables(client, self.warehouse)
             for name in TABLES_WITH_BOTH_DOORS + RESERVED_TABLES:
@@ -142,7 +143,7 @@ class Site(Load):
         return [name for name in self.styles if has_rest or not STYLES[name].uses_rest]
 
     def read(self):
-        assert departures(self.objects, catalog.read_objects(self.client)) == []
+        assert departures(self.objects, full_catalog.read_objects(self.client)) == []
 
     def tend(self):
         for thread in self.threads:

@@ -4,12 +4,12 @@ import shutil
 
 from metastore import ttypes
 from support.client import Client, commit_of, hive_table, pointer_of, refusal
-from support.commands import USAGE, command
+from support.commands import USAGE, ask, command
 from support.icelatch import Icelatch, run_icelatch
 from support.process import wait_until
 from support.rest import REST, Rest, rest_port, set_properties
 from support.rows import values
-from upgrade.release import NEW, OLD, ask, lay_out
+from upgrade.release import NEW, OLD, lay_out
 
 DB = "sales"
 UPKEEP = {"server.janitor-interval": "20ms"}

@@ -5,8 +5,10 @@ import re
 import pytest
 
 from metastore import ttypes
+from support import full_catalog
 from support.client import Client, commit_of, iceberg_table, lock_on, pointer, pointer_of
-from support.commands import FAILURE, command
+from support.commands import FAILURE, ask, command
+from support.full_catalog import departures
 from support.http_port import HTTP, fetch
 from support.icelatch import Icelatch, run_icelatch
 from support.kdc import Kdc
@@ -14,8 +16,7 @@ from support.process import ROOT
 from support.secure_client import Digest, SecureClient, Ticket
 from support.stores import new_sqlite_store
 from support.tokens import Token
-from upgrade import catalog
-from upgrade.release import NEW, OLD, SOURCE, ask, departures, lay_out
+from upgrade.release import NEW, OLD, SOURCE, lay_out
 
 SETTINGS = HTTP | {"notifications.write": "true", "lock.hold": "5ms"}
 NEWER_COMMANDS = [
@@ -42,7 +43,7 @@ def nodes(tmp_path_factory):
     url = lay_out(new_sqlite_store(folder, layout=None), OLD).url
     with Icelatch(url, folder, SETTINGS, binary=OLD) as old:
         with Client(old.port) as client:
-            catalog.fill(client, old)
+            full_catalog.fill(client, old)
         with Icelatch(url, folder, SETTINGS, binary=NEW) as new:
             yield {OLD: old, NEW: new}
 
@@ -51,9 +52,9 @@ def nodes(tmp_path_factory):
     "binary, server", [(OLD, NEW), (NEW, OLD), (NEW, NEW)], ids=["old-new", "new-old", "new-new"]
 )
 def test_commands_print_the_same_json(nodes, binary, server):
-    expected = catalog.read_by_commands(OLD, nodes[OLD])
-    assert departures(expected, catalog.read_by_commands(binary, nodes[server])) == []
-    for arguments in catalog.COMMANDS:
+    expected = full_catalog.read_by_commands(OLD, nodes[OLD])
+    assert departures(expected, full_catalog.read_by_commands(binary, nodes[server])) == []
+    for arguments in full_catalog.COMMANDS:
         assert command(nodes[server].uri, *arguments, binary=binary)
 
 
@@ -107,7 +108,7 @@ def test_the_old_sample_config_serves_with_every_default_set(tmp_path):
 def test_metrics_keep_their_names_types_and_labels(nodes):
     def series(node):
         with Client(node.port) as client:
-            catalog.read_objects(client)
+            full_catalog.read_objects(client)
         text = fetch(node, "/metrics").text
         samples = re.findall(r"^(\w+)(\S*) ", text, re.MULTILINE)
         labelled = {(name, *re.findall(r'(\w+)="', labels)) for name, labels in samples}
@@ -139,25 +140,28 @@ def test_the_release_serves_a_store_that_this_build_laid_out(empty_store, tmp_pa
     url = lay_out(empty_store, NEW).url
     assert run_icelatch("schema", "check", "--store", url, binary=OLD).returncode == 0
     with Icelatch(url, tmp_path, SETTINGS, binary=OLD) as old, Client(old.port) as client:
-        catalog.fill(client, old)
+        full_catalog.fill(client, old)
         table = client.created(iceberg_table("default"))
         assert pointer_of(client.altered(commit_of(table, 1))) == pointer(1)
-        objects = catalog.read_objects(client)
+        objects = full_catalog.read_objects(client)
     with Icelatch(url, tmp_path, SETTINGS) as new, Client(new.port) as client:
-        assert departures(objects, catalog.read_objects(client)) == []
+        assert departures(objects, full_catalog.read_objects(client)) == []
 
 
 def test_a_backup_of_the_releases_store_is_served_by_it(empty_store, tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
     url = lay_out(new_sqlite_store(folder, layout=None), OLD).url
     with Icelatch(url, folder, SETTINGS, binary=OLD) as live, Client(live.port) as client:
-        catalog.fill(client, live)
-        objects, reports = catalog.read_objects(client), catalog.read_by_commands(OLD, live)
+        full_catalog.fill(client, live)
+        objects, reports = (
+            full_catalog.read_objects(client),
+            full_catalog.read_by_commands(OLD, live),
+        )
         result = run_icelatch("store", "copy", url, empty_store.url)
         assert result.returncode == 0, result.stderr
     with Icelatch(empty_store.url, folder, SETTINGS, binary=OLD) as old, Client(old.port) as client:
-        assert catalog.read_objects(client) == objects
-        assert departures(reports, catalog.read_by_commands(OLD, old)) == []
+        assert full_catalog.read_objects(client) == objects
+        assert departures(reports, full_catalog.read_by_commands(OLD, old)) == []
         table = client.created(iceberg_table("default"))
         assert pointer_of(client.altered(commit_of(table, 1))) == pointer(1)
 

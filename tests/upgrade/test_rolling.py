@@ -8,9 +8,10 @@ from collections import Counter
 from faults.run import Watch
 from faults.schedule import STYLES
 
+from support import full_catalog
 from support.client import Client
-from upgrade import catalog
-from upgrade.release import NEW, OLD, departures, lay_out
+from support.full_catalog import departures
+from upgrade.release import NEW, OLD, lay_out
 from upgrade.site import LEASE, Site
 
 STEPS = [(0, NEW), (1, NEW), (0, OLD), (1, OLD), (1, NEW), (0, NEW)]
@@ -45,10 +46,10 @@ def let_all_work(watch, site):
 
 def assert_reads_the_same(site, node):
     with Client(node.port) as client:
-        objects = catalog.read_objects(client)
+        objects = full_catalog.read_objects(client)
     assert departures(site.objects, objects) == []
     assert node.binary == NEW or objects == site.objects
-    assert departures(site.reports, catalog.read_by_commands(node.binary, node)) == []
+    assert departures(site.reports, full_catalog.read_by_commands(node.binary, node)) == []
 
 
 def test_no_call_fails_and_no_commit_is_lost(empty_store, tmp_path):

@@ -1,4 +1,4 @@
-"""A catalog with every kind of object that the previous release knows, and all that it says."""
+"""A catalog with every kind of object that the first release knows, and all that it says."""
 
 from metastore import ttypes
 from metastore.ttypes import HiveObjectRef, HiveObjectType, LockType, PrincipalType
@@ -12,11 +12,10 @@ from support.client import (
     refusal,
     view,
 )
-from support.commands import command
+from support.commands import ask, command
 from support.iceberg_files import IcebergFiles
 from support.large_requests import FLAGS, statistics_of
 from support.partitions import partition
-from upgrade.release import ask
 
 DB = "kept"
 USER = PrincipalType.USER
@@ -39,6 +38,9 @@ COMMANDS = [
     ("locks", DB),
     ("locks", DB, "--ended"),
 ]
+
+# These count time as it passes.
+SPANS = {"age_ms", "silent_ms", "time_left_ms"}
 
 
 def add_hive_table(client):
@@ -141,3 +143,18 @@ def read_objects(client):
 
 def read_by_commands(binary, node):
     return {" ".join(arguments): ask(binary, node, *arguments) for arguments in COMMANDS}
+
+
+def departures(old, new, path=""):
+    """Where `new` has changed or dropped a part of `old`. It may add keys and fields."""
+    if hasattr(old, "thrift_spec") and type(new) is type(old):
+        fields = {name: value for name, value in vars(old).items() if value is not None}
+        return departures(fields, vars(new), path)
+    if isinstance(old, dict) and isinstance(new, dict):
+        lost = [f"{path}/{key} is gone" for key in old.keys() - new.keys()]
+        pairs = [(key, old[key], new[key]) for key in old.keys() & new.keys() - SPANS]
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        lost, pairs = [], zip(range(len(old)), old, new, strict=True)
+    else:
+        return [] if old == new else [f"{path} was {old!r}, and is {new!r}"]
+    return lost + [each for key, *pair in pairs for each in departures(*pair, f"{path}/{key}")]
