@@ -29,9 +29,12 @@ gboolean command_schema_init(char **arguments, GError **error) {
       .examples =
           "Example:\n  icelatch schema init --store mysql://hive@db.example.com/metastore\n"};
   g_autofree char *chosen_layout = NULL;
-  const GOptionEntry entries[] = {{"layout", 0, 0, G_OPTION_ARG_STRING, &chosen_layout,
-                                   "Hive's version (default 4.0)", "2.3|3.1|4.0"},
-                                  {0}};
+  gboolean wants_json = FALSE;
+  const GOptionEntry entries[] = {
+      {"layout", 0, 0, G_OPTION_ARG_STRING, &chosen_layout, "Hive's version (default 4.0)",
+       "2.3|3.1|4.0"},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON", NULL},
+      {0}};
   g_auto(GStrv) operands = options_parse(&usage, options_for_store(), entries, arguments, error);
   if (operands == NULL)
     return FALSE;
@@ -41,7 +44,10 @@ gboolean command_schema_init(char **arguments, GError **error) {
   g_autoptr(DbPool) pool = open_store(DB_CREATE_IF_ABSENT, error);
   if (pool == NULL || !founding_init(pool, layout, error))
     return FALSE;
-  printf("Created Hive's %s layout in %s\n", layout, db_pool_description(pool));
+  g_autofree char *store = text_printable(db_pool_description(pool));
+  if (wants_json)
+    return print_json(json_pack("{s:s, s:s}", "store", store, "layout", layout));
+  printf("Created Hive's %s layout in %s\n", layout, store);
   return TRUE;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/display.h"
 #include "cli/offline.h"
 #include "cli/options.h"
+#include "db/draft.h"
 #include "store/copy/store_copy.h"
 #include "store/schema/schema.h"
 
@@ -61,31 +62,30 @@ static void print_names(const char *heading, const GPtrArray *names) {
     print_line("%s", line->str);
 }
 
-static void print_summary(DbPool *from, DbPool *to, const CopySummary *summary) {
+static void print_summary(const char *from, const char *to, const CopySummary *summary) {
   g_autofree char *time = moment_text(summary->taken_at);
-  print_line("Copied %s to %s, as it stood at %s.", db_pool_description(from),
-             db_pool_description(to), time);
+  print_line("Copied %s to %s, as it stood at %s.", from, to, time);
   print_line("Layout %s. Databases: %" G_GINT64_FORMAT ", tables: %" G_GINT64_FORMAT
              ", partitions: %" G_GINT64_FORMAT ", rows in all: %" G_GINT64_FORMAT ".",
              summary->layout, summary->databases, summary->tables, summary->partitions,
              summary->rows);
   print_names("Left out, as no part of a metastore", summary->left_out);
-  print_names("Missing in the source, or hidden from this user", summary->not_found);
+  print_names("Missing in the source", summary->not_found);
   if (summary->pending_folders > 0)
     print_line("Folders that wait to be moved or deleted: %" G_GINT64_FORMAT
                ". A node that serves the copy will do that.",
                summary->pending_folders);
 }
 
-static json_t *summary_as_json(DbPool *from, DbPool *to, const CopySummary *summary) {
-  return json_pack(
-      "{s:o, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o}", "from",
-      text_as_json(db_pool_description(from)), "to", text_as_json(db_pool_description(to)),
-      "layout", summary->layout, "taken_at", (json_int_t)summary->taken_at, "databases",
-      (json_int_t)summary->databases, "tables", (json_int_t)summary->tables, "partitions",
-      (json_int_t)summary->partitions, "rows", (json_int_t)summary->rows, "pending_folders",
-      (json_int_t)summary->pending_folders, "left_out", json_list(summary->left_out, text_as_json),
-      "not_found", json_list(summary->not_found, text_as_json));
+static json_t *summary_as_json(const char *from, const char *to, const CopySummary *summary) {
+  return json_pack("{s:o, s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o}", "from",
+                   text_as_json(from), "to", text_as_json(to), "layout", summary->layout,
+                   "taken_at", (json_int_t)summary->taken_at, "databases",
+                   (json_int_t)summary->databases, "tables", (json_int_t)summary->tables,
+                   "partitions", (json_int_t)summary->partitions, "rows", (json_int_t)summary->rows,
+                   "pending_folders", (json_int_t)summary->pending_folders, "left_out",
+                   json_list(summary->left_out, text_as_json), "not_found",
+                   json_list(summary->not_found, text_as_json));
 }
 
 typedef struct {
@@ -95,20 +95,34 @@ typedef struct {
   gboolean wants_json;
 } Request;
 
+/* Returns the target's description. */
+static char *fill(Request *request, DbPool *from, const char *url, CopySummary *summary,
+                  GError **error) {
+  g_autoptr(DbDraft) draft = db_draft_begin(url, error);
+  g_autoptr(DbPool) to =
+      draft != NULL ? open_side(&request->to, db_draft_url(draft), DB_CREATE_IF_ABSENT, error)
+                    : NULL;
+  request->progress.last_line = g_get_monotonic_time();
+  if (to == NULL || !store_copy(from, to, show_progress, &request->progress, summary, error))
+    return NULL;
+  g_autofree char *description = g_strdup(db_pool_is_embedded(to) ? url : db_pool_description(to));
+  g_clear_pointer(&to, db_pool_free);
+  return db_draft_publish(draft, error) ? g_steal_pointer(&description) : NULL;
+}
+
 /* The source comes first, so that no target is made for one that is wrong. */
 static gboolean copy(Request *request, char **urls, GError **error) {
   g_autoptr(DbPool) from = open_side(&request->from, urls[0], DB_FAIL_IF_ABSENT, error);
   gint64 format = 0;
   if (from == NULL || !schema_check(from, &format, error))
     return FALSE;
-  g_autoptr(DbPool) to = open_side(&request->to, urls[1], DB_CREATE_IF_ABSENT, error);
   g_auto(CopySummary) summary = {0};
-  request->progress.last_line = g_get_monotonic_time();
-  if (to == NULL || !store_copy(from, to, show_progress, &request->progress, &summary, error))
+  g_autofree char *to = fill(request, from, urls[1], &summary, error);
+  if (to == NULL)
     return FALSE;
   if (request->wants_json)
-    return print_json(summary_as_json(from, to, &summary));
-  print_summary(from, to, &summary);
+    return print_json(summary_as_json(db_pool_description(from), to, &summary));
+  print_summary(db_pool_description(from), to, &summary);
   return TRUE;
 }
 

@@ -11,7 +11,8 @@ enum {
   LARGE_BLOCK = 1024 * 1024,
   /* Smaller results are never dropped, so that nothing the pool reads for itself can be. */
   LARGE_RESULT = 2 * 1024 * 1024,
-  PIECE = 1024 * 1024,
+  /* Written back, it is well within the smallest max_allowed_packet in use. */
+  PIECE = 256 * 1024,
 };
 
 struct DbRows {

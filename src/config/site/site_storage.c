@@ -72,7 +72,8 @@ static gboolean apply_umask(const Site *site, GError **error) {
     return site_copy(site, "warehouse.umask", mask, error);
   if (mask != NULL)
     site_warn_of_variable(site, mask, "is not honoured");
-  return site_default(site, "warehouse.umask", "022", UMASK_KEY, error);
+  /* On HDFS, none means Hadoop's default. */
+  return TRUE;
 }
 
 /* A stock server uses the trash on its own setting, which is in minutes, even if the name node has

@@ -82,7 +82,9 @@ static gboolean apply_password(const Site *site, gboolean is_sites_database, GEr
         "names a Hadoop credential store (jceks), which is not read, and nothing else "
         "gives " PASSWORD_KEY "; give the database's password in "
         "store.password-file or ICELATCH_STORE_PASSWORD");
+  /* Hive's default goes with its default user. Another account is taken to have no password. */
   return !is_sites_database || properties_has_empty(site->properties, PASSWORD_KEY) ||
+         properties_find(site->properties, USER_KEY) != NULL ||
          site_default(site, "store.password", "mine", PASSWORD_KEY, error);
 }
 

@@ -142,6 +142,7 @@ static gboolean configure(Connection *self, GError **error) {
   g_autofree char *session = g_strdup_printf(
       "SET SESSION sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,"
       "NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1, max_sort_length = 4096,"
+      " sql_safe_updates = 0, sql_select_limit = 18446744073709551615,"
       " innodb_lock_wait_timeout = %u, wait_timeout = %u",
       self->row_wait, timeout_seconds() + 1);
   return run(self, session, error) &&

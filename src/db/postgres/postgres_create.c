@@ -31,17 +31,37 @@ static gboolean create(PGconn *handle, const char *name, GError **error) {
   return !is_absent(handle, name) || fail(error, ERROR_STORE, "PostgreSQL: %s", message);
 }
 
+/* The first of the path, if none of them exists. Whatever fails here, the tables then do. The test
+ * names `path` so that it is made after the setting. */
+static void create_schema(PGconn *handle, const char *search_path) {
+  g_autoptr(PGresult) statement = PQexecParams(
+      handle,
+      "select format('create schema %I', (parse_ident(split_part(path, ',', 1)))[1])"
+      " from set_config('search_path', $1, true) path where coalesce(nullif(path, path), current_schema()) is null",
+      1, NULL, &search_path, NULL, NULL, 0);
+  if (PQntuples(statement) > 0)
+    PQclear(PQexec(handle, PQgetvalue(statement, 0, 0)));
+}
+
 /* libpq gives no code for a refused connection, so a database that every cluster has is asked. */
+static gboolean create_if_absent(PostgresUrl *url, const char *name, GError **error) {
+  g_autoptr(PGconn) other = connect_to(url, "postgres");
+  if (other == NULL)
+    other = connect_to(url, "template1");
+  return other == NULL || !is_absent(other, name) || create(other, name, error);
+}
+
 gboolean postgres_create_database(const DbAddress *address, GError **error) {
   g_autoptr(PostgresUrl) url = postgres_url_of(address, error);
   if (url == NULL)
     return FALSE;
   g_autofree char *name = g_strdup(url->database);
   g_autoptr(PGconn) own = connect_to(url, name);
-  if (own != NULL)
-    return TRUE;
-  g_autoptr(PGconn) other = connect_to(url, "postgres");
-  if (other == NULL)
-    other = connect_to(url, "template1");
-  return other == NULL || !is_absent(other, name) || create(other, name, error);
+  if (own == NULL && !create_if_absent(url, name, error))
+    return FALSE;
+  if (own == NULL && url->search_path != NULL)
+    own = connect_to(url, name);
+  if (own != NULL && url->search_path != NULL)
+    create_schema(own, url->search_path);
+  return TRUE;
 }

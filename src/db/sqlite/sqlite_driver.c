@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "config/settings.h"
 #include "db/sqlite/sqlite_dialect.h"
+#include "db/sqlite/sqlite_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,14 +74,8 @@ static gboolean run(Connection *self, const char *sql, GError **error) {
   return sqlite3_exec(self->handle, sql, NULL, NULL, NULL) == SQLITE_OK || report(self, error);
 }
 
-static const char *path_of(const char *url) {
-  const char *path = url + strlen("sqlite:");
-  return g_str_has_prefix(path, "///") ? path + 2 : path;
-}
-
 static char *describe(const char *url, GError **error) {
-  /* SQLite gives each connection its own database for the names that start with a colon. */
-  if (*path_of(url) == '\0' || *path_of(url) == ':')
+  if (sqlite_file_path(url) == NULL)
     return fail_null(error, ERROR_USAGE, "the store needs a file, as in sqlite:metastore.db");
   return g_strdup(url);
 }
@@ -117,15 +112,8 @@ static gboolean configure(Connection *self, gboolean may_create, GError **error)
              error);
 }
 
-static void make_folder(const char *path) {
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_mkdir_with_parents(folder, 0700);
-}
-
-/* Not for everyone to read, since a catalog holds the keys of delegation tokens. */
 static gboolean create(const DbAddress *address, GError **error) {
-  make_folder(path_of(address->url));
-  const int file = open(path_of(address->url), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
+  const int file = sqlite_file_make(sqlite_file_path(address->url), O_EXCL);
   if (file < 0)
     return errno == EEXIST || fail(error, ERROR_STORE, "%s", g_strerror(errno));
   close(file);
@@ -134,11 +122,11 @@ static gboolean create(const DbAddress *address, GError **error) {
 
 static DbConnection *open_connection(const DbAddress *address, GError **error) {
   Connection *self = g_new0(Connection, 1);
-  const char *path = path_of(address->url);
+  const char *path = sqlite_file_path(address->url);
   const int flags =
       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (address->may_create ? SQLITE_OPEN_CREATE : 0);
   if (address->may_create)
-    make_folder(path);
+    sqlite_file_make_folder(path);
   if ((sqlite3_open_v2(path, &self->handle, flags, NULL) == SQLITE_OK || report(self, error)) &&
       configure(self, address->may_create, error))
     return &self->base;

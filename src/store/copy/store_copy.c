@@ -1,5 +1,6 @@
 #include "store/copy/store_copy.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "db/sql.h"
 #include "store/copy/table_copy.h"
@@ -110,7 +111,7 @@ static gboolean run_stage(Copy *self, Db *to, CopyStage stage, GError **error) {
     self->progress.table_rows = table->rows;
     self->progress.table_rows_done = 0;
     const TableCopy copy = {self->from, to, table->name, note_piece, self};
-    if (stage == COPY_WRITING ? !table_copy_write(&copy, &table->sent, error)
+    if (stage == COPY_WRITING ? !table_copy_write(&copy, table->rows, &table->sent, error)
                               : !table_copy_check(&copy, table->sent, error))
       return FALSE;
   }
@@ -132,6 +133,22 @@ static gboolean fill(Db *to, gpointer copy, GError **error) {
   return TRUE;
 }
 
+/* MySQL leaves a table or column that the user may not read out of the layout, as if there were
+ * none. */
+static gboolean check_nothing_hidden(Db *db, GError **error) {
+  g_autoptr(Blueprint) usual =
+      blueprint_of_store(blueprint_layout_for(db_pool_layout(db_pool(db))));
+  for (guint index = 0; index < usual->len; index++) {
+    const char *table = ((TablePlan *)usual->pdata[index])->name;
+    g_autofree char *reading = g_strconcat("SELECT * FROM ", table, NULL);
+    if (db_is_forbidden(db, reading))
+      return fail(error, ERROR_STORE,
+                  "the user of %s may not read %s. Grant it SELECT on the whole database",
+                  db_pool_description(db_pool(db)), table);
+  }
+  return TRUE;
+}
+
 static void compare_tables(const DbLayout *source, const Blueprint *plans, CopySummary *summary) {
   g_autoptr(Blueprint) usual = blueprint_of_hive(blueprint_layout_for(source));
   summary->layout = db_layout_version(source);
@@ -144,11 +161,12 @@ static void compare_tables(const DbLayout *source, const Blueprint *plans, CopyS
 
 gboolean store_copy(DbPool *from, DbPool *to, CopyReport report, gpointer data,
                     CopySummary *summary, GError **error) {
-  g_autoptr(Blueprint) plans = tailor_to(db_pool_layout(from), error);
+  g_autoptr(Db) source = db_new(from);
+  g_autoptr(Blueprint) plans =
+      check_nothing_hidden(source, error) ? tailor_to(db_pool_layout(from), error) : NULL;
   if (plans == NULL)
     return FALSE;
   compare_tables(db_pool_layout(from), plans, summary);
-  g_autoptr(Db) source = db_new(from);
   g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(Table));
   Copy self = {source, plans, tables, {0}, report, data, summary};
   return founding_run(to, plans, fill, &self, error);

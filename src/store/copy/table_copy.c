@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "db/write.h"
 
+#include <math.h>
 #include <zlib.h>
 
 /* One reading of a table, of the source's or of the target's. */
@@ -42,8 +43,11 @@ static Sql *select_all(const Pass *self, const Db *db) {
   return sql;
 }
 
-/* Not every driver tells bytes from text, and only PostgreSQL keeps the fraction of a second. */
+/* Not every driver tells bytes from text, and only PostgreSQL keeps the fraction of a second. Only
+ * it has NaN too, which icelatch itself stores as NULL, like the infinities. */
 static DbValue value_for(const DbColumn *column, DbValue cell, GStringChunk *texts) {
+  if (cell.type == DB_REAL && !isfinite(cell.real))
+    return db_null();
   if (cell.type < DB_TEXT)
     return cell;
   cell.type = column->kind == COLUMN_OF_BYTES ? DB_BYTES : DB_TEXT;
@@ -105,7 +109,7 @@ static gboolean read_all(Pass *self, Db *db, GError **error) {
   return is_read && failure == NULL;
 }
 
-gboolean table_copy_write(const TableCopy *self, RowTally *sent, GError **error) {
+gboolean table_copy_write(const TableCopy *self, gint64 rows, RowTally *sent, GError **error) {
   g_autoptr(GPtrArray) columns = columns_to_fill(self);
   g_autoptr(GString) names = g_string_new(NULL);
   for (guint index = 0; index < columns->len; index++)
@@ -113,9 +117,13 @@ gboolean table_copy_write(const TableCopy *self, RowTally *sent, GError **error)
                            db_column_short_name(columns->pdata[index]));
   g_autoptr(DbBatch) batch = db_batch_new(self->to, self->table, names->str);
   Pass pass = {self, columns, .batch = batch};
-  const gboolean done = read_all(&pass, self->from, error);
+  if (!read_all(&pass, self->from, error))
+    return FALSE;
   *sent = pass.tally;
-  return done;
+  return sent->rows == rows ||
+         fail(error, ERROR_STORE,
+              "%s in %s changed while it was read, so it is not in a transactional engine",
+              self->table, db_pool_description(db_pool(self->from)));
 }
 
 gboolean table_copy_check(const TableCopy *self, RowTally sent, GError **error) {

@@ -18,8 +18,8 @@ typedef struct {
   gpointer data;
 } TableCopy;
 
-/* The target must have every column of the source's table. */
-gboolean table_copy_write(const TableCopy *self, RowTally *sent,
+/* The target must have every column of the source's table, in which there are so many rows. */
+gboolean table_copy_write(const TableCopy *self, gint64 rows, RowTally *sent,
                           GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Reads the target's table, and fails unless it has what was sent. */

@@ -19,19 +19,24 @@ static void remove_mentions(GPtrArray *list, const char *before, const char *nam
 /* What comes before a column's name in a key or an index of its own table. */
 #define AS_KEY_COLUMN "^[^(]*\\((?:(?!REFERENCES).)*"
 
-static gboolean is_in_key(const TablePlan *plan, const char *column, const char *kind) {
+static gboolean is_in_primary_key(const TablePlan *plan, const char *column) {
   for (guint index = 0; index < plan->parts->len; index++)
-    if (g_str_has_prefix(plan->parts->pdata[index], kind) &&
+    if (g_str_has_prefix(plan->parts->pdata[index], "PRIMARY KEY") &&
         mentions(plan->parts->pdata[index], AS_KEY_COLUMN, column))
       return TRUE;
   return FALSE;
 }
 
-static gboolean is_indexed(const TablePlan *plan, const char *column) {
-  for (guint index = 0; index < plan->indexes->len; index++)
-    if (mentions(plan->indexes->pdata[index], AS_KEY_COLUMN, column))
-      return TRUE;
-  return is_in_key(plan, column, "");
+/* MySQL limits the size of a key, so those that have the column keep to so many of its characters.
+ */
+static void limit_in_keys(GPtrArray *list, const char *column, gint64 characters) {
+  g_autofree char *pattern = g_strdup_printf(AS_KEY_COLUMN "\\b%s\\b\\K(?! KEY_PREFIX)", column);
+  g_autofree char *limit = g_strdup_printf(" KEY_PREFIX(%d)", (int)characters);
+  g_autoptr(GRegex) place = g_regex_new(pattern, 0, 0, NULL);
+  for (guint index = 0; index < list->len; index++) {
+    g_autofree char *before = list->pdata[index];
+    list->pdata[index] = g_regex_replace_literal(place, before, -1, 0, limit, 0, NULL);
+  }
 }
 
 static char *type_for(const DbColumn *column) {
@@ -51,20 +56,29 @@ static gint64 capacity_of(const char *type) {
   return text_equal(type, "TEXT") || text_equal(type, "BYTES_64K") ? SHORT_TEXT : G_MAXINT64;
 }
 
-/* MySQL limits the size of a key, and gives a long text no default. */
-static char *fit_column(const TablePlan *plan, const char *part, const DbColumn *source) {
+/* MySQL gives a long text no default, and takes no part of a column for a foreign key. */
+static gboolean can_be_widened(const char *part, const DbColumn *column) {
+  static const char *const tied[] = {"CTLGS.NAME", "DATACONNECTORS.NAME",
+                                     "DATACONNECTOR_PARAMS.NAME", "DC_PRIVS.NAME", NULL};
+  return strstr(part, " DEFAULT ") == NULL && !g_strv_contains(tied, column->name);
+}
+
+static char *fit_column(TablePlan *plan, const char *part, const DbColumn *source) {
   const char *name = db_column_short_name(source);
   g_auto(GStrv) words = g_strsplit(part, " ", 3);
-  const gboolean is_wider =
-      MIN(source->most_characters, source->most_bytes) > capacity_of(words[1]);
-  g_autofree char *type = is_wider && !is_indexed(plan, name) && strstr(part, " DEFAULT ") == NULL
-                              ? type_for(source)
-                              : g_strdup(words[1]);
+  const gboolean widens =
+      MIN(source->most_characters, source->most_bytes) > capacity_of(words[1]) &&
+      can_be_widened(part, source);
+  g_autofree char *type = widens ? type_for(source) : g_strdup(words[1]);
   GString *fitted = g_string_new(NULL);
   g_string_printf(fitted, "%s %s %s", words[0], type, text_or(words[2], ""));
   g_string_replace(fitted, "ROUNDED_REAL", "LONG_REAL", 1);
-  if (source->is_nullable && !is_in_key(plan, name, "PRIMARY KEY"))
+  if (source->is_nullable && !is_in_primary_key(plan, name))
     g_string_replace(fitted, " NOT NULL", "", 1);
+  if (widens) {
+    limit_in_keys(plan->parts, name, capacity_of(words[1]));
+    limit_in_keys(plan->indexes, name, capacity_of(words[1]));
+  }
   return g_strchomp(g_string_free(fitted, FALSE));
 }
 
@@ -72,13 +86,14 @@ static char *fit_column(const TablePlan *plan, const char *part, const DbColumn 
 static void fit_known_columns(TablePlan *plan, const DbLayout *source) {
   g_autoptr(GPtrArray) unwanted = text_list_new();
   for (guint index = 0; index < plan->parts->len; index++) {
-    char *part = plan->parts->pdata[index];
+    g_autofree char *part = g_strdup(plan->parts->pdata[index]);
     g_autofree char *column = table_plan_column_of(part);
     g_autofree char *name = g_strjoin(".", plan->name, column, NULL);
     const DbColumn *found = db_layout_column(source, name);
     if (found != NULL) {
-      plan->parts->pdata[index] = fit_column(plan, part, found);
-      g_free(part);
+      char *fitted = fit_column(plan, part, found);
+      g_free(plan->parts->pdata[index]);
+      plan->parts->pdata[index] = fitted;
     } else if (column != NULL && g_str_has_suffix(part, " NOT NULL")) {
       g_ptr_array_add(unwanted, g_steal_pointer(&column));
     }
@@ -90,7 +105,7 @@ static void fit_known_columns(TablePlan *plan, const DbLayout *source) {
 }
 
 /* A column that another layout defines keeps its default. */
-static char *define_extra(const TablePlan *plan, const DbColumn *column) {
+static char *define_extra(TablePlan *plan, const DbColumn *column) {
   const char *name = db_column_short_name(column);
   for (const char *const *layout = blueprint_layouts; *layout != NULL; layout++) {
     g_autoptr(Blueprint) tables = blueprint_of_hive(*layout);

@@ -124,7 +124,6 @@ def test_absent_keys_mean_hives_defaults(site, show):
         "store.password": "***",
         "kerberos.principal": "hive-metastore/_HOST@EXAMPLE.COM",
         "warehouse.root": "file:/user/hive/warehouse",
-        "warehouse.umask": "022",
     }
     assert "taken as a local folder" in shown.log
     assert show(*site({"hive.metastore.port": 1}))["server.listen"] == "127.0.0.1:1"

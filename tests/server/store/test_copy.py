@@ -47,7 +47,7 @@ def test_it_says_what_it_did(source, backup):
     assert "TABLE_PARAMS: 4 of 4 rows" in result.stderr and "100%" in result.stderr
     assert "Databases: 1, tables: 1, partitions: 0" in result.stdout
     assert "no part of a metastore: NOTES\n" in result.stdout
-    assert "hidden from this user: NUCLEUS_TABLES\n" in result.stdout
+    assert "Missing in the source: NUCLEUS_TABLES\n" in result.stdout
     assert [each.name for each in backup.path.parent.iterdir()] == ["monday.db"]
     assert backup.path.stat().st_mode & 0o007 == 0
 
@@ -142,7 +142,30 @@ def test_a_source_that_is_lost_leaves_no_catalog(server_store, proxy, backup):
     proxy.set_trap("cut-after", at="VER_ID.* FROM VERSION")
     result = run_icelatch("store", "copy", server_store.url_through(proxy.port), backup.url)
     assert result.returncode == 1 and "cannot read VERSION" in result.stderr
-    assert backup.sql("SELECT name FROM sqlite_master") == []
+    assert list(backup.path.parent.iterdir()) == []
+
+
+def test_a_backup_has_its_name_only_when_it_is_whole(server_store, proxy, backup):
+    trap = proxy.set_trap("delay", at="VER_ID.* FROM VERSION")
+    command = [BINARY, "store", "copy", "--quiet", server_store.url_through(proxy.port), backup.url]
+    with subprocess.Popen(command) as process:
+        assert trap.sprung.wait(PATIENCE)
+        assert "another process is filling" in copy(server_store, backup, status=1).stderr
+        process.kill()
+    assert not backup.path.exists()
+    backup.path.with_name("monday.db-wal").write_text("of a file that was deleted")
+    assert f"to {backup.url}," in copy(server_store, backup).stdout
+    assert [each.name for each in backup.path.parent.iterdir()] == ["monday.db"]
+    assert is_ready(backup)
+
+
+def test_a_table_that_the_account_cannot_see_is_not_taken_for_absent(mysql_store, db_name, backup):
+    mysql_store.server.add_user(db_name, "secret")
+    for table in set(mysql_store.table_names()) - {"ICELATCH_HISTORY"}:
+        mysql_store.sql(f"GRANT SELECT ON {table} TO {db_name}@'127.0.0.1'")
+    result = run_icelatch("store", "copy", mysql_store.url_as(db_name, "secret"), backup.url)
+    assert result.returncode == 1 and "may not read ICELATCH_HISTORY" in result.stderr
+    assert not backup.path.exists()
 
 
 def test_a_copy_during_commits_is_of_one_instant(new_store, start_node, connect, tmp_path):

@@ -100,6 +100,8 @@ def test_what_a_fork_added_or_widened_is_kept(tmp_path, mariadb, postgres):
     for change in (
         'ALTER TABLE DBS ADD "OF_A_FORK" bytea, ADD "CREATE_TIME" bigint, ADD noted timestamp',
         "ALTER TABLE DATABASE_PARAMS ALTER PARAM_VALUE TYPE text",
+        "ALTER TABLE DATABASE_PARAMS ALTER PARAM_KEY TYPE varchar(1000)",
+        "ALTER TABLE DBS ALTER NAME TYPE text",
         "ALTER TABLE DBS ALTER DB_LOCATION_URI DROP NOT NULL",
         'CREATE TABLE "TXN_WRITE_ID_OF_A_FORK" (id int)',
     ):
@@ -107,14 +109,17 @@ def test_what_a_fork_added_or_widened_is_kept(tmp_path, mariadb, postgres):
     when = datetime.datetime(2024, 3, 31, 2, 30, 0)
     extras = {"OF_A_FORK": b"\0", "CREATE_TIME": 5, "noted": when.replace(microsecond=999999)}
     insert(fork, "DBS", DB_ID=1, NAME="d", **extras)
-    insert(fork, "DATABASE_PARAMS", DB_ID=1, PARAM_KEY="k", PARAM_VALUE="v" * 70000)
+    insert(fork, "DATABASE_PARAMS", DB_ID=1, PARAM_KEY="k" * 999, PARAM_VALUE="v" * 70000)
+    insert(fork, "WM_RESOURCEPLAN", RP_ID=1, NAME="day", STATUS="ACTIVE")
+    insert(fork, "WM_POOL", POOL_ID=1, RP_ID=1, PATH="p" * 1024, ALLOC_FRACTION="NaN")
     insert(fork, "CDS", CD_ID=1)
     insert(fork, "COLUMNS_V2", CD_ID=1, COLUMN_NAME="c", COMMENT="é" * 4000, INTEGER_IDX=0)
 
     target = copied(copied(fork, SqliteStore(tmp_path / "between.db")), mariadb.new_store(None))
     stored = "SELECT OF_A_FORK, CREATE_TIME, CONVERT_TZ(NOTED, @@time_zone, '+00:00') FROM DBS"
     assert target.sql(stored) == [(b"\0", 5, when)]
-    assert values(target, "SELECT PARAM_VALUE FROM DATABASE_PARAMS") == ["v" * 70000]
+    assert target.sql("SELECT * FROM DATABASE_PARAMS") == [(1, "k" * 999, "v" * 70000)]
+    assert target.sql("SELECT PATH, ALLOC_FRACTION FROM WM_POOL") == [("p" * 1024, None)]
     assert values(target, "SELECT COMMENT FROM COLUMNS_V2") == ["é" * 4000]
 
 

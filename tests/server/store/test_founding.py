@@ -1,5 +1,6 @@
 """`schema init` makes its database, suits a strict server, and can always be run again."""
 
+import json
 import subprocess
 
 import pytest
@@ -31,8 +32,10 @@ def test_a_missing_database_is_created(database, db_name, start_node, connect):
     if database.kind == "postgres":
         database.sql(f"ALTER USER {USER} CREATEDB")
     url = store.url.replace(store.name, f"{db_name}-%60%22x")
-    result = init(url)
+    url += "?search_path=Hive" if database.kind == "postgres" else ""
+    result = init(url, "--json")
     assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["layout"] == "4.0"
     client = connect(start_node(url))
     assert_serves(client)
     client.create_database(ttypes.Database("named", "名前 🙂"))
