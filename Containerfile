@@ -1,6 +1,6 @@
 # docs/containers.md says how to build, configure and run this image.
 
-FROM docker.io/library/debian:bookworm-slim AS build
+FROM debian:bookworm-slim AS build
 ARG DEBIAN_FRONTEND=noninteractive
 WORKDIR /build/icelatch
 COPY debian/control debian/
@@ -8,7 +8,7 @@ RUN apt-get update && apt-get build-dep --yes --no-install-recommends ./
 COPY . .
 RUN DEB_BUILD_OPTIONS="nocheck noautodbgsym" dpkg-buildpackage --build=binary --no-sign
 
-FROM docker.io/library/debian:bookworm-slim
+FROM debian:bookworm-slim
 ARG DEBIAN_FRONTEND=noninteractive
 COPY --from=build /build/icelatch_*.deb /tmp/
 # The user is made first, so that its id is the same in every build. Versions are left to Debian,

@@ -51,7 +51,7 @@ spec:
             matchLabels: {app.kubernetes.io/name: icelatch}
       containers:
         - name: icelatch
-          image: registry.example.com/icelatch:0.1.0
+          image: registry.example.com/icelatch:0.2.0
           args: [serve]
           envFrom:
             - configMapRef: {name: icelatch}

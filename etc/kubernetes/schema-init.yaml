@@ -18,7 +18,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: icelatch
-          image: registry.example.com/icelatch:0.1.0
+          image: registry.example.com/icelatch:0.2.0
           args: [schema, init]
           envFrom:
             - configMapRef: {name: icelatch}
