@@ -6,7 +6,7 @@
 enum { MOST_STATEMENTS_KEPT = 200, LONGEST_STATEMENT_KEPT = 8192 };
 
 /* Blocks come in many more shapes, and are kept apart so that they never push a statement out. */
-enum { MOST_BLOCKS_KEPT = 24 };
+enum { MOST_BLOCKS_KEPT = 48 };
 
 DbConnection *db_connection_open(const DbDriver *driver, const DbAddress *address, GError **error) {
   DbConnection *self = driver->connect(address, error);
@@ -35,10 +35,11 @@ gpointer db_connection_prepare(DbConnection *self, const char *sql, GError **err
 typedef struct {
   GHashTable *prepared;
   guint most;
+  gsize longest;
 } Cache;
 
 static void keep(DbConnection *self, Cache cache, const char *sql, gpointer statement) {
-  if (strlen(sql) > LONGEST_STATEMENT_KEPT) {
+  if (strlen(sql) > cache.longest) {
     self->driver->finalize(statement);
     return;
   }
@@ -47,33 +48,60 @@ static void keep(DbConnection *self, Cache cache, const char *sql, gpointer stat
   g_hash_table_insert(cache.prepared, g_strdup(sql), statement);
 }
 
-static gboolean run(DbConnection *self, Cache cache, const char *sql, DbValues values,
-                    DbRows **rows, guint64 *matched, GError **error) {
+static gboolean use(DbConnection *self, Cache cache, const char *sql, DbStatementUse run,
+                    gpointer data, GError **error) {
   gpointer known = g_hash_table_lookup(cache.prepared, sql);
   gpointer statement = known != NULL ? known : db_connection_prepare(self, sql, error);
   if (statement == NULL)
     return FALSE;
-  guint64 ignored = 0;
-  gboolean done = self->driver->execute(self, statement, values, rows,
-                                        matched != NULL ? matched : &ignored, error);
+  const gboolean done = run(self, statement, data, error);
   if (known == NULL)
     keep(self, cache, sql, statement);
   return done;
 }
 
+typedef struct {
+  DbValues values;
+  DbRows **rows;
+  guint64 *matched;
+} Execution;
+
+static gboolean execute(DbConnection *self, gpointer statement, gpointer data, GError **error) {
+  const Execution *execution = data;
+  return self->driver->execute(self, statement, execution->values, execution->rows,
+                               execution->matched, error);
+}
+
 gboolean db_connection_run(DbConnection *self, const char *sql, DbValues values, DbRows **rows,
                            guint64 *matched, GError **error) {
   counter_increment(COUNTER_STATEMENTS);
-  const Cache cache = {self->statements, MOST_STATEMENTS_KEPT};
-  return run(self, cache, sql, values, rows, matched, error);
+  const Cache cache = {self->statements, MOST_STATEMENTS_KEPT, LONGEST_STATEMENT_KEPT};
+  Execution execution = {values, rows, matched != NULL ? matched : &(guint64){0}};
+  return use(self, cache, sql, execute, &execution, error);
 }
 
-gboolean db_connection_run_block(DbConnection *self, const Sql *block, guint count,
-                                 GError **error) {
+gboolean db_connection_run_each(DbConnection *self, const DbStatements *statements,
+                                GError **error) {
+  gboolean done = TRUE;
+  for (guint index = 0; done && index < statements->write_count; index++) {
+    const Sql *write = statements->writes[index];
+    done = db_connection_run(self, write->text->str, sql_values(write), NULL, NULL, error);
+  }
+  for (guint index = 0; done && index < statements->question_count; index++) {
+    DbQuestion *question = &statements->questions[index];
+    self->expects_few_rows = question->expects_few_rows;
+    done = db_connection_run(self, question->sql, question->values, &question->rows, NULL, error);
+  }
+  self->expects_few_rows = FALSE;
+  return done;
+}
+
+gboolean db_connection_use_block(DbConnection *self, const char *block, guint count,
+                                 DbStatementUse run, gpointer data, GError **error) {
   for (guint index = 0; index < count; index++)
     counter_increment(COUNTER_STATEMENTS);
-  const Cache cache = {self->blocks, MOST_BLOCKS_KEPT};
-  return run(self, cache, block->text->str, sql_values(block), NULL, NULL, error);
+  const Cache cache = {self->blocks, MOST_BLOCKS_KEPT, DB_LONGEST_BLOCK_KEPT};
+  return use(self, cache, block, run, data, error);
 }
 
 gboolean db_connection_run_native(DbConnection *self, const char *sql, DbRows **rows,

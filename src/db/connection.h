@@ -16,8 +16,18 @@ gpointer db_connection_prepare(DbConnection *self, const char *sql,
 gboolean db_connection_run(DbConnection *self, const char *sql, DbValues values, DbRows **rows,
                            guint64 *matched, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
-/* Runs one statement that a driver has made of `count` writes. */
-gboolean db_connection_run_block(DbConnection *self, const Sql *block, guint count,
+/* Runs them one by one. */
+gboolean db_connection_run_each(DbConnection *self, const DbStatements *statements,
+                                GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+enum { DB_LONGEST_BLOCK_KEPT = 16384 };
+
+typedef gboolean (*DbStatementUse)(DbConnection *connection, gpointer statement, gpointer data,
+                                   GError **error);
+
+/* Lends `run` the prepared form of one statement that a driver has made of `count`. */
+gboolean db_connection_use_block(DbConnection *self, const char *block, guint count,
+                                 DbStatementUse run, gpointer data,
                                  GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* For a statement in the database's own words, which is neither rewritten nor kept. */

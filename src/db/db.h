@@ -7,9 +7,9 @@
  * transaction must be safe to repeat.
  *
  * Inside a transaction, a write whose count nobody asks for may be queued, with a copy of its
- * values. The queue is sent in order before any other statement, before COMMIT, when it is full, or
- * by db_flush. Only then does the write take its locks, and its error comes from the call that sent
- * it. Every later call gives that error again, until db_release. */
+ * values. The queue is sent in order with the next query, before any other statement or COMMIT,
+ * when it is full, or by db_flush. Only then does the write take its locks, and its error comes
+ * from the call that sent it. Every later call gives that error again, until db_release. */
 #pragma once
 
 #include "db/pool.h"
@@ -92,6 +92,14 @@ DbRows *db_query_values(Db *self, const char *sql, DbValues values,
 /* For the rows of one object. They may be fetched all at once, before the meter knows of them. */
 DbRows *db_query_few(Db *self, const char *sql, DbValues values,
                      GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+typedef enum { DB_ANY_ROWS, DB_FEW_ROWS } DbResultSize;
+
+/* Says that this query will soon be made, so that it can go behind the next query or hold, in its
+ * round trip. It is only a hint: the answer is thrown away at any later write, hold or end of a
+ * transaction, and the query is then sent when it is made. */
+void db_foresee(Db *self, const Sql *sql, DbResultSize size);
+
 /* For a result of any size. The drain must not use this Db. */
 gboolean db_query_in_pieces(Db *self, const char *sql, DbDrain drain,
                             GError **error) G_GNUC_WARN_UNUSED_RESULT;
@@ -120,6 +128,9 @@ DbRows *db_query_native(Db *self, const char *sql, GError **error) G_GNUC_WARN_U
 /* Waits for the rows, holds them until the transaction ends, and gives their `columns`. A row with
  * children may come more than once. */
 DbRows *db_hold(Db *self, const DbHold *hold, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* The same for several, in their order and in one round trip. Each one's DbRows joins `results`. */
+gboolean db_hold_all(Db *self, const DbHold *holds, guint count, GPtrArray *results,
+                     GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* The same where nothing is read, so that it can be queued with the writes. */
 gboolean db_hold_unread(Db *self, const DbHold *hold, GError **error) G_GNUC_WARN_UNUSED_RESULT;
@@ -128,11 +139,3 @@ gboolean db_is_answering(Db *self, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Whether the user lacks a privilege for the statement, which is prepared but not run. */
 gboolean db_is_forbidden(Db *self, const char *sql);
-
-/* These take the result of a query, which is NULL if it failed, and free it. */
-
-/* The first column of the first row, or 0 if there is no row. */
-gboolean db_take_integer(DbRows *rows, gint64 *value) G_GNUC_WARN_UNUSED_RESULT;
-/* The first column of every row. */
-GPtrArray *db_take_texts(DbRows *rows) G_GNUC_WARN_UNUSED_RESULT;
-GArray *db_take_ids(DbRows *rows) G_GNUC_WARN_UNUSED_RESULT;

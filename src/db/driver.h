@@ -53,6 +53,23 @@ typedef struct DbConnection {
 
 typedef enum { DB_WRITE, DB_SNAPSHOT } DbTransactionKind;
 
+typedef struct {
+  const char *sql;
+  DbValues values;
+  /* They may be fetched all at once, before the meter knows of them. */
+  gboolean expects_few_rows;
+  /* The answer, which is the caller's to free even after a failure. */
+  DbRows *rows;
+} DbQuestion;
+
+/* Writes and then queries, all in the project's words. Writes come only inside a transaction. */
+typedef struct {
+  Sql *const *writes;
+  guint write_count;
+  DbQuestion *questions;
+  guint question_count;
+} DbStatements;
+
 struct DbDriver {
   const char *scheme;
   /* Or NULL. */
@@ -77,10 +94,9 @@ struct DbDriver {
   /* `rows` is NULL for a statement with no result. `matched` counts unchanged rows too. */
   gboolean (*execute)(DbConnection *connection, gpointer statement, DbValues values, DbRows **rows,
                       guint64 *matched, GError **error);
-  /* Runs a list of Sql writes, which are in the project's words, inside a transaction. It stops at
-   * the first error, and nothing after that may take effect. NULL if there are no round trips to
-   * save, and then no write is queued. */
-  gboolean (*execute_all)(DbConnection *connection, const GPtrArray *writes, GError **error);
+  /* Runs them in one round trip, if it can. It stops at the first error, and nothing after that may
+   * take effect. NULL if there are no round trips to save, and then nothing is queued. */
+  gboolean (*execute_all)(DbConnection *connection, const DbStatements *statements, GError **error);
 
   gboolean (*begin)(DbConnection *connection, DbTransactionKind kind, GError **error);
   gboolean (*commit)(DbConnection *connection, GError **error);

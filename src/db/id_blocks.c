@@ -64,34 +64,59 @@ static gboolean has_enough(const DbIdBlocks *self, const Block *block, guint cou
   return block->era == self->era && block->end - block->next >= count;
 }
 
-static gboolean refill(DbIdBlocks *self, Block *block, guint count, const DbReserver *reserver,
-                       GError **error) {
-  const guint size = MAX(count, SMALLEST_BLOCK);
+/* Leaves out what another thread is reserving. */
+static GArray *claim_shortages(DbIdBlocks *self, const DbIdOrder *orders, guint count) {
+  GArray *shortages = g_array_new(FALSE, FALSE, sizeof(DbIdOrder));
+  for (const DbIdOrder *order = orders; order < orders + count; order++) {
+    Block *block = block_named(self, order->name);
+    if (order->count == 0 || has_enough(self, block, order->count) || block->is_being_reserved)
+      continue;
+    block->is_being_reserved = TRUE;
+    g_array_append_vals(
+        shortages, &(DbIdOrder){order->name, order->series, MAX(order->count, SMALLEST_BLOCK), 0},
+        1);
+  }
+  return shortages;
+}
+
+static gboolean refill(DbIdBlocks *self, const DbIdOrder *orders, guint count,
+                       const DbReserver *reserver, GError **error) {
+  g_autoptr(GArray) shortages = claim_shortages(self, orders, count);
+  if (shortages->len == 0)
+    return TRUE;
+  DbIdOrder *reserved = (DbIdOrder *)shortages->data;
   const int era = self->era;
-  gint64 start = 0;
-  block->is_being_reserved = TRUE;
   g_mutex_unlock(&self->mutex);
-  const gboolean done = reserver->reserve(reserver->data, size, &start, error);
+  const gboolean done = reserver->reserve(reserver->data, reserved, shortages->len, error);
   g_mutex_lock(&self->mutex);
-  block->is_being_reserved = FALSE;
+  for (const DbIdOrder *order = reserved; order < reserved + shortages->len; order++) {
+    Block *block = block_named(self, order->name);
+    block->is_being_reserved = FALSE;
+    if (done)
+      *block = (Block){.next = order->first, .end = order->first + order->count, .era = era};
+  }
   g_cond_broadcast(&self->reserved);
-  if (done)
-    *block = (Block){.next = start, .end = start + size, .era = era};
   return done;
 }
 
-gboolean db_id_blocks_take(DbIdBlocks *self, const char *name, guint count,
-                           const DbReserver *reserver, gint64 *first, GError **error) {
+gboolean db_id_blocks_stock_up(DbIdBlocks *self, const DbIdOrder *orders, guint count,
+                               const DbReserver *reserver, GError **error) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
-  Block *block = block_named(self, name);
-  while (!has_enough(self, block, count) && block->is_being_reserved) {
+  return refill(self, orders, count, reserver, error);
+}
+
+gboolean db_id_blocks_take(DbIdBlocks *self, DbIdOrder *order, const DbReserver *reserver,
+                           GError **error) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+  Block *block = block_named(self, order->name);
+  while (!has_enough(self, block, order->count) && block->is_being_reserved) {
     if (!reserver->may_wait)
       return fail(error, ERROR_RETRY, "New ids must wait, as somebody holds SEQUENCE_TABLE's row");
     g_cond_wait(&self->reserved, &self->mutex);
   }
-  if (!has_enough(self, block, count) && !refill(self, block, count, reserver, error))
+  if (!refill(self, order, 1, reserver, error))
     return FALSE;
-  *first = block->next;
-  block->next += count;
+  order->first = block->next;
+  block->next += order->count;
   return TRUE;
 }

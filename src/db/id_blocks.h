@@ -17,15 +17,27 @@ gboolean db_id_blocks_were_forgotten(DbIdBlocks *self, const char *name);
 gint64 db_id_blocks_end(DbIdBlocks *self, const char *name);
 
 typedef struct {
-  /* Reserves `count` consecutive ids for good, and gives the first. */
-  gboolean (*reserve)(gconstpointer data, guint count, gint64 *first, GError **error);
+  /* It is kept. */
+  const char *name;
+  /* For the reserver. */
+  gconstpointer series;
+  guint count;
+  gint64 first;
+} DbIdOrder;
+
+typedef struct {
+  /* Reserves consecutive ids for good, and gives each order its `first`. */
+  gboolean (*reserve)(gconstpointer data, DbIdOrder *orders, guint count, GError **error);
   gconstpointer data;
   /* For another thread's reservation. If not, that gives ERROR_RETRY. */
   gboolean may_wait;
 } DbReserver;
 
-/* Gives the first of `count` consecutive ids, reserving more if too few are left. `name` is kept.
- */
-gboolean db_id_blocks_take(DbIdBlocks *self, const char *name, guint count,
-                           const DbReserver *reserver, gint64 *first,
+/* Gives the order its `first`, reserving more if too few are left. */
+gboolean db_id_blocks_take(DbIdBlocks *self, DbIdOrder *order, const DbReserver *reserver,
                            GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* Makes one reservation for all those of the orders for which too few are left. It takes none. */
+gboolean db_id_blocks_stock_up(DbIdBlocks *self, const DbIdOrder *orders, guint count,
+                               const DbReserver *reserver,
+                               GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -214,3 +214,33 @@ double db_real(const DbRows *self, guint column) {
     return g_ascii_strtod(cell->text, NULL);
   return cell->type == DB_REAL ? cell->real : (double)as_integer(cell);
 }
+
+gboolean db_take_integer(DbRows *rows, gint64 *value) {
+  if (rows == NULL)
+    return FALSE;
+  *value = db_next(rows) ? db_integer(rows, 0) : 0;
+  db_rows_free(rows);
+  return TRUE;
+}
+
+GPtrArray *db_take_texts(DbRows *rows) {
+  if (rows == NULL)
+    return NULL;
+  GPtrArray *texts = g_ptr_array_new_full(db_rows_count(rows), g_free);
+  while (db_next(rows))
+    if (!db_is_null(rows, 0))
+      g_ptr_array_add(texts, g_strdup(db_text(rows, 0)));
+  db_rows_free(rows);
+  return texts;
+}
+
+GArray *db_take_ids(DbRows *rows) {
+  if (rows == NULL)
+    return NULL;
+  GArray *ids = g_array_new(FALSE, FALSE, sizeof(gint64));
+  while (db_next(rows))
+    if (!db_is_null(rows, 0))
+      g_array_append_vals(ids, &(gint64){db_integer(rows, 0)}, 1);
+  db_rows_free(rows);
+  return ids;
+}

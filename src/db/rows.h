@@ -32,6 +32,14 @@ gint64 db_integer(const DbRows *self, guint column);
 int db_int(const DbRows *self, guint column);
 double db_real(const DbRows *self, guint column);
 
+/* These take the result of a query, which is NULL if it failed, and free it. */
+
+/* The first column of the first row, or 0 if there is no row. */
+gboolean db_take_integer(DbRows *rows, gint64 *value) G_GNUC_WARN_UNUSED_RESULT;
+/* The first column of every row. */
+GPtrArray *db_take_texts(DbRows *rows) G_GNUC_WARN_UNUSED_RESULT;
+GArray *db_take_ids(DbRows *rows) G_GNUC_WARN_UNUSED_RESULT;
+
 /* Takes a result piece by piece, while it arrives. */
 typedef struct {
   void (*take)(DbRows *piece, gpointer data);

@@ -35,6 +35,13 @@ GArray *sql_query_ids_for_ids(Db *db, const char *head, const GArray *ids, GErro
   return g_steal_pointer(&all);
 }
 
+void sql_foresee_for_ids(Db *db, const char *head, const GArray *ids) {
+  if (ids->len == 0 || ids->len > SQL_LONGEST_LIST)
+    return;
+  g_autoptr(Sql) sql = for_ids(head, ids, 0);
+  db_foresee(db, sql, DB_ANY_ROWS);
+}
+
 GArray *id_list_new(void) {
   return g_array_new(FALSE, FALSE, sizeof(gint64));
 }

@@ -12,6 +12,8 @@ gboolean sql_execute_for_ids(Db *db, const char *head, const GArray *ids,
 /* The same for a query, whose first column is gathered. */
 GArray *sql_query_ids_for_ids(Db *db, const char *head, const GArray *ids,
                               GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* Foresees such a query, unless it would take several statements. */
+void sql_foresee_for_ids(Db *db, const char *head, const GArray *ids);
 
 GArray *id_list_new(void);
 GArray *id_list_of(gint64 id);

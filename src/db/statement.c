@@ -100,3 +100,14 @@ void sql_escape_like(GString *text) {
   g_string_replace(text, "%", "!%", 0);
   g_string_replace(text, "_", "!_", 0);
 }
+
+Sql *sql_copy_of(const char *sql, DbValues values) {
+  Sql *copy = sql_new(NULL);
+  sql_add_values(copy, sql, values);
+  for (guint index = 0; index < values.count; index++) {
+    DbValue *value = &g_array_index(copy->values, DbValue, index);
+    if (value->type >= DB_TEXT)
+      value->text = sql_keep_bytes(copy, value->text, value->length);
+  }
+  return copy;
+}

@@ -14,6 +14,8 @@ typedef struct {
 } Sql;
 
 Sql *sql_new(const char *text);
+/* It has its own copy of each value. */
+Sql *sql_copy_of(const char *sql, DbValues values);
 void sql_free(Sql *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sql, sql_free)
 

@@ -1,19 +1,8 @@
 #include "db/write_queue.h"
 
-/* A full queue is short enough to be kept as one prepared statement, and is far within every limit
- * on placeholders and packets. Beside a larger statement, a round trip costs little. */
-enum { MOST_TEXT = 7680, MOST_VALUE_BYTES = 256 * 1024, TEXT_BETWEEN_STATEMENTS = 2 };
-
-static Sql *copy_statement(const char *sql, DbValues values) {
-  Sql *copy = sql_new(NULL);
-  sql_add_values(copy, sql, values);
-  for (guint index = 0; index < values.count; index++) {
-    DbValue *value = &g_array_index(copy->values, DbValue, index);
-    if (value->type >= DB_TEXT)
-      value->text = sql_keep_bytes(copy, value->text, value->length);
-  }
-  return copy;
-}
+/* A full queue is far within every limit on placeholders and packets. Beside a larger statement, a
+ * round trip costs little. */
+enum { MOST_TEXT = 48 * 1024, MOST_VALUE_BYTES = 256 * 1024, TEXT_BETWEEN_STATEMENTS = 2 };
 
 static void rerun_clear(gpointer data) {
   WriteRerun *rerun = data;
@@ -34,7 +23,7 @@ gboolean write_queue_add(WriteQueue *self, const char *sql, DbValues values) {
     g_array_set_clear_func(self->reruns, rerun_clear);
   }
   g_array_set_size(self->reruns, self->reruns->len + 1);
-  g_ptr_array_add(self->statements, copy_statement(sql, values));
+  g_ptr_array_add(self->statements, sql_copy_of(sql, values));
   self->text_length = text_length;
   self->value_bytes = value_bytes;
   return TRUE;

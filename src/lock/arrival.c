@@ -4,7 +4,9 @@
 #include "base/log.h"
 #include "config/settings.h"
 #include "db/sql.h"
+#include "lock/company.h"
 #include "lock/expiry.h"
+#include "lock/lease.h"
 #include "store/lock/lock_ids.h"
 #include "store/lock/lock_writes.h"
 #include "txn/transactions.h"
@@ -16,7 +18,7 @@ static void stamp(LockRows *lock, gint64 id, gboolean acquired) {
   for (LockRow *row = lock->rows; row < lock->rows + lock->count; row++) {
     row->id = id;
     row->acquired = acquired;
-    row->heartbeat = lock->now;
+    row->heartbeat = row->silent_since = lock->now;
   }
 }
 
@@ -40,43 +42,74 @@ static gboolean join_transaction(Db *db, const LockRows *lock, GError **error) {
          component_store_insert(db, lock->rows[0].transaction, writes, error);
 }
 
-static gboolean take_id(Db *db, LockRows *lock, gboolean *has_rivals, GError **error) {
-  gint64 id = 0;
-  if (!db_begin(db, error) || !join_transaction(db, lock, error) ||
-      !lock_ids_take(db, lock, &id, has_rivals, error))
-    return FALSE;
-  stamp(lock, id, FALSE);
-  return TRUE;
+/* A copy of the rows of them all. */
+static LockRows *rows_of_all(const Arrival *arrivals, guint count) {
+  LockRows *all = lock_rows_new(0);
+  for (guint index = 0; index < count; index++)
+    lock_rows_append(all, arrivals[index].lock);
+  return all;
 }
 
-static gboolean insert_and_commit(Db *db, const LockRows *lock, GError **error) {
+/* Returns the queue before them, or its first rows. Only a lock that comes alone has a transaction.
+ */
+static LockRows *take_ids(Db *db, const Arrival *arrivals, guint count, GError **error) {
+  g_autoptr(LockRows) all = rows_of_all(arrivals, count);
+  gboolean has_rivals = FALSE;
+  if (!db_begin(db, error) || !join_transaction(db, arrivals->lock, error))
+    return NULL;
+  for (guint index = 0; index < count; index++)
+    lease_foresee_decision(db, arrivals[index].lock);
+  if (!lock_ids_take(db, all, count, &all->rows[0].id, &has_rivals, error))
+    return NULL;
+  g_autoptr(LeaseJudge) judge = lease_judge_new(db);
+  for (guint index = 0; index < count; index++) {
+    LockRows *lock = arrivals[index].lock;
+    lock->now = all->now;
+    stamp(lock, all->rows[0].id + index, FALSE);
+    if (!lease_decide(judge, lock, error))
+      return NULL;
+  }
+  return has_rivals ? lock_store_read_queue(db, all, MOST_ROWS_READ + 1, error) : lock_rows_new(0);
+}
+
+static gboolean join_queue(Db *db, const Arrival *arrival, LockRows *queue, GError **error) {
+  const LockPolicy policy = lock_policy(db);
+  LockRows *lock = arrival->lock;
+  *arrival->standing = lock_standing(&policy, lock, queue);
+  arrival->standing->first_to_expire = NULL;
+  if (arrival->standing->blocker != 0)
+    lock_note_blockers(policy.rules, lock, queue);
+  stamp(lock, lock->rows[0].id, arrival->standing->blocker == 0);
+  lock_rows_append(queue, lock);
+  return lock_store_insert(db, lock, 0, lock->count, error);
+}
+
+/* The usual way: one transaction also grants the locks. It writes nothing if the queue is long. */
+static gboolean arrive_at_once(Db *db, const Arrival *arrivals, guint count, GError **error) {
+  g_autoptr(LockRows) queue = take_ids(db, arrivals, count, error);
+  gboolean done = queue != NULL;
+  const gboolean is_long = done && queue->count > MOST_ROWS_READ;
+  for (guint index = 0; done && !is_long && index < count; index++)
+    done = join_queue(db, &arrivals[index], queue, error);
+  for (guint index = 0; is_long && index < count; index++)
+    *arrivals[index].standing = (LockStanding){.blocker = BLOCKER_UNKNOWN};
+  if (done && !is_long)
+    return db_commit(db, error);
+  db_release(db);
+  return done;
+}
+
+static gboolean arrive_unseen(Db *db, LockRows *lock, GError **error) {
+  gint64 id = 0;
+  if (!db_begin(db, error) || !join_transaction(db, lock, error) ||
+      !lock_ids_take(db, lock, 1, &id, &(gboolean){FALSE}, error))
+    return FALSE;
+  stamp(lock, id, FALSE);
   return lock_store_insert(db, lock, 0, lock->count, error) && db_commit(db, error);
 }
 
-/* The usual way: one transaction also grants the lock. It writes nothing if the queue is long. */
-static gboolean arrive_at_once(Db *db, LockRows *lock, LockStanding *standing, GError **error) {
-  const LockPolicy policy = lock_policy(db);
-  gboolean has_rivals = FALSE;
-  if (!take_id(db, lock, &has_rivals, error))
-    return FALSE;
-  g_autoptr(LockRows) queue =
-      has_rivals ? lock_store_read_queue(db, lock, MOST_ROWS_READ + 1, error) : lock_rows_new(0);
-  if (queue == NULL)
-    return FALSE;
-  if (queue->count > MOST_ROWS_READ) {
-    db_release(db);
-    return TRUE;
-  }
-  *standing = lock_standing(&policy, lock, queue);
-  standing->first_to_expire = NULL;
-  if (standing->blocker != 0)
-    lock_note_blockers(policy.rules, lock, queue);
-  stamp(lock, lock->rows[0].id, standing->blocker == 0);
-  return insert_and_commit(db, lock, error);
-}
-
 /* They only inform, so it does not matter that the queue may change before the lock joins it. */
-static gboolean foresee_blockers(Db *db, LockRows *lock, GError **error) {
+static gboolean note_blockers_ahead(Db *db, LockRows *lock, GError **error) {
   stamp(lock, G_MAXINT64, FALSE);
   g_autoptr(LockRows) queue = lock_store_read_whole_queue(db, lock, error);
   db_release(db);
@@ -156,16 +189,23 @@ static gboolean arrive_from_afar(Db *db, LockRows *lock, GError **error) {
   return FALSE;
 }
 
+static gboolean arrive_small(Db *db, Arrival arrival, GError **error) {
+  /* It must hold its transaction's row, for which others should not wait. */
+  if (arrival.lock->rows[0].transaction != 0)
+    return arrive_at_once(db, &arrival, 1, error);
+  return company_arrive(db, arrival, MOST_ROWS_WRITTEN, arrive_at_once, error);
+}
+
 gboolean lock_arrive(Db *db, LockRows *lock, LockStanding *standing, GError **error) {
   const gboolean is_large = lock->count > MOST_ROWS_WRITTEN;
+  g_autoptr(LeaseJudge) judge = lease_judge_new(db);
   *standing = (LockStanding){.blocker = BLOCKER_UNKNOWN};
-  if (!is_large && !arrive_at_once(db, lock, standing, error))
+  if (!(is_large ? lease_decide(judge, lock, error)
+                 : arrive_small(db, (Arrival){lock, standing}, error)))
     return FALSE;
   if (standing->blocker != BLOCKER_UNKNOWN)
     return TRUE;
-  if (!foresee_blockers(db, lock, error))
+  if (!note_blockers_ahead(db, lock, error))
     return FALSE;
-  if (is_large)
-    return arrive_from_afar(db, lock, error);
-  return take_id(db, lock, &(gboolean){FALSE}, error) && insert_and_commit(db, lock, error);
+  return (is_large ? arrive_from_afar : arrive_unseen)(db, lock, error);
 }

@@ -22,9 +22,13 @@ void lease_judge_free(LeaseJudge *self) {
   g_free(self);
 }
 
+static Name *table_of(const LockRow *row) {
+  return name_new(NULL, row->database, row->table);
+}
+
 /* TABLE_UNSEEN if it fails. */
 static TableState read_state(Db *db, const LockRow *row, GError **error) {
-  g_autoptr(Name) name = name_new(NULL, row->database, row->table);
+  g_autoptr(Name) name = table_of(row);
   g_auto(TableGlance) table = {0};
   if (!table_store_glance(db, name, &table, error))
     return TABLE_UNSEEN;
@@ -76,4 +80,24 @@ gboolean lease_confirm(LeaseJudge *self, LockRows *locks, const LockRow *row, GE
   for (guint count = lock_row_count(locks, first); count > 0; count--)
     first[count - 1].has_lease = is_due;
   return TRUE;
+}
+
+static gboolean awaits_decision(const LockRows *request) {
+  return request->rows[0].has_lease && !request->rows[0].is_commit_lock;
+}
+
+void lease_foresee_decision(Db *db, const LockRows *request) {
+  for (guint index = 0; awaits_decision(request) && index < request->count; index++) {
+    g_autoptr(Name) name = table_of(&request->rows[index]);
+    table_store_foresee_glance(db, name);
+  }
+}
+
+gboolean lease_decide(LeaseJudge *self, LockRows *request, GError **error) {
+  gboolean is_due = FALSE;
+  if (!awaits_decision(request))
+    return TRUE;
+  const gboolean done = lease_judge_rows(self, request, &is_due, error);
+  request->rows[0].is_commit_lock = done && is_due;
+  return done;
 }

@@ -21,3 +21,8 @@ gboolean lease_judge_rows(LeaseJudge *self, const LockRows *lock, gboolean *is_d
  */
 gboolean lease_confirm(LeaseJudge *self, LockRows *locks, const LockRow *row,
                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* Settles whether a request is for a commit lock. */
+gboolean lease_decide(LeaseJudge *self, LockRows *request,
+                      GError **error) G_GNUC_WARN_UNUSED_RESULT;
+void lease_foresee_decision(Db *db, const LockRows *request);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "lock/expiry.h"
-#include "lock/lease.h"
 
 /* Each is a row, which every sign of life must write. */
 enum { MOST_COMPONENTS = 10000 };
@@ -74,16 +73,12 @@ static gboolean looks_like_commit(const HmsLockComponent *component, const LockR
 }
 
 /* The first row speaks for the lock. */
-static gboolean decide_lease(Db *db, const HmsLockRequest *request, LockOrigin origin,
-                             LockRows *lock, GError **error) {
+static void note_lease(const HmsLockRequest *request, LockOrigin origin, LockRows *lock) {
   LockRow *first = &lock->rows[0];
   first->has_lease = settings()->guard == GUARD_ENFORCE && first->transaction == 0;
   for (guint index = 0; first->has_lease && index < lock->count; index++)
     first->has_lease = looks_like_commit(request->component->pdata[index], &lock->rows[index]);
   first->is_commit_lock = first->has_lease && origin == LOCK_OF_OWN_COMMIT;
-  g_autoptr(LeaseJudge) judge = lease_judge_new(db);
-  return !first->has_lease || first->is_commit_lock ||
-         lease_judge_rows(judge, lock, &first->is_commit_lock, error);
 }
 
 LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, LockOrigin origin,
@@ -108,7 +103,6 @@ LockRows *lock_request_rows(Db *db, const HmsLockRequest *request, LockOrigin or
                     texts, error))
       return NULL;
   }
-  if (!decide_lease(db, request, origin, lock, error))
-    return NULL;
+  note_lease(request, origin, lock);
   return g_steal_pointer(&lock);
 }

@@ -9,13 +9,6 @@
 static const char *const commit_models[] = {"MColumnDescriptor", "MNotificationLog", "MSerDeInfo",
                                             "MStorageDescriptor", NULL};
 
-typedef struct {
-  Db *db;
-  const DbSequence *sequence;
-  /* A backup that was not taken at one instant may have rows beyond its SEQUENCE_TABLE. */
-  gboolean is_doubted;
-} Reservation;
-
 static gboolean find_first_unused(Db *db, const DbSequence *sequence, gint64 *id, GError **error) {
   g_autoptr(Sql) highest = sql_new(NULL);
   sql_add_names(highest, "SELECT COALESCE(MAX(%s), 0) + 1 FROM %s", sequence->column,
@@ -42,29 +35,53 @@ static gboolean start_sequence(Db *db, const DbSequence *sequence, const char *n
                     name, *first + count);
 }
 
-static gboolean reserve(Db *db, const Reservation *reservation, guint count, gint64 *first,
-                        GError **error) {
-  g_autofree char *name = g_strconcat(MODEL_PACKAGE, reservation->sequence->model, NULL);
-  g_autoptr(Sql) named = sql_new(NULL);
-  sql_add(named, "SEQUENCE_NAME = ?", name);
-  const DbHold row = {.table = "SEQUENCE_TABLE", .columns = "NEXT_VAL", .condition = named};
-  if (!db_take_integer(db_hold(db, &row, error), first))
-    return FALSE;
-  if (*first == 0)
-    return start_sequence(db, reservation->sequence, name, count, first, error);
-  if (reservation->is_doubted && !skip_used(db, reservation->sequence, count, first, error))
-    return FALSE;
-  return db_execute(db, error, "UPDATE SEQUENCE_TABLE SET NEXT_VAL = ? WHERE SEQUENCE_NAME = ?",
-                    *first + count, name);
+/* A backup that was not taken at one instant may have rows beyond its SEQUENCE_TABLE. */
+static gboolean is_doubted(Db *db, const DbIdOrder *order) {
+  return db_pool_is_embedded(db_pool(db)) ||
+         db_id_blocks_were_forgotten(db_pool_id_blocks(db_pool(db)), order->name);
 }
 
-/* In a transaction of its own, so that the row is held briefly and a rollback frees no id. */
-static gboolean reserve_apart(gconstpointer data, guint count, gint64 *first, GError **error) {
-  const Reservation *reservation = data;
-  g_autoptr(Db) own = db_new_as_patient_as(reservation->db);
+/* `held` has the sequence's row, if there is one. */
+static gboolean advance(Db *db, DbIdOrder *order, DbRows *held, GError **error) {
+  g_autofree char *name = g_strconcat(MODEL_PACKAGE, order->name, NULL);
+  order->first = db_next(held) ? db_integer(held, 0) : 0;
+  if (order->first == 0)
+    return start_sequence(db, order->series, name, order->count, &order->first, error);
+  if (is_doubted(db, order) && !skip_used(db, order->series, order->count, &order->first, error))
+    return FALSE;
+  return db_execute(db, error, "UPDATE SEQUENCE_TABLE SET NEXT_VAL = ? WHERE SEQUENCE_NAME = ?",
+                    order->first + order->count, name);
+}
+
+static int compare_orders(const void *left, const void *right) {
+  return strcmp(((const DbIdOrder *)left)->name, ((const DbIdOrder *)right)->name);
+}
+
+/* The rows are held in one order, so that two nodes cannot deadlock over them. */
+static gboolean reserve(Db *db, DbIdOrder *orders, guint count, GError **error) {
+  g_autoptr(GPtrArray) conditions = sql_list_new();
+  g_autofree DbHold *holds = g_new(DbHold, count);
+  qsort(orders, count, sizeof *orders, compare_orders);
+  for (guint index = 0; index < count; index++) {
+    g_autofree char *name = g_strconcat(MODEL_PACKAGE, orders[index].name, NULL);
+    Sql *named = sql_new(NULL);
+    sql_add(named, "SEQUENCE_NAME = ?", sql_keep(named, name));
+    g_ptr_array_add(conditions, named);
+    holds[index] = (DbHold){.table = "SEQUENCE_TABLE", .columns = "NEXT_VAL", .condition = named};
+  }
+  g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)db_rows_free);
+  gboolean done = db_hold_all(db, holds, count, held, error);
+  for (guint index = 0; done && index < count; index++)
+    done = advance(db, &orders[index], held->pdata[index], error);
+  return done;
+}
+
+/* In a transaction of its own, so that the rows are held briefly and a rollback frees no id. */
+static gboolean reserve_apart(gconstpointer db, DbIdOrder *orders, guint count, GError **error) {
+  g_autoptr(Db) own = db_new_as_patient_as((Db *)db);
   if (!db_begin_beside(own, error))
     return FALSE;
-  if (!reserve(own, reservation, count, first, error))
+  if (!reserve(own, orders, count, error))
     return FALSE;
   return db_commit(own, error) || error_recast(error, ERROR_OUTCOME_UNKNOWN, ERROR_RETRY);
 }
@@ -93,24 +110,44 @@ static gboolean check_still_reserved(Db *db, const char *model, gint64 end, GErr
   return db_execute_values(db, sql->text->str, sql_values(sql), NULL, error);
 }
 
-gboolean db_take_new_ids(Db *db, const DbSequence *sequence, guint count, gint64 *first,
-                         GError **error) {
-  *first = 0;
-  if (count == 0)
+/* Where there is one writer at a time, a second transaction would wait for the caller's. So it
+ * would behind a pooler that has no backend left. */
+static gboolean can_reserve_apart(Db *db) {
+  return !db_pool_is_embedded(db_pool(db)) && !db_is_crowded(db);
+}
+
+static DbReserver reserver_for(Db *db) {
+  return (DbReserver){reserve_apart, db, !db_is_impatient(db)};
+}
+
+gboolean db_expect_ids(Db *db, const DbIdNeed *needs, guint count, GError **error) {
+  g_autofree DbIdOrder *orders = g_new(DbIdOrder, count);
+  for (guint index = 0; index < count; index++)
+    orders[index] =
+        (DbIdOrder){needs[index].sequence->model, needs[index].sequence, needs[index].count, 0};
+  const DbReserver reserver = reserver_for(db);
+  if (!can_reserve_apart(db) ||
+      db_id_blocks_stock_up(db_pool_id_blocks(db_pool(db)), orders, count, &reserver, error))
     return TRUE;
-  DbIdBlocks *blocks = db_pool_id_blocks(db_pool(db));
-  const gboolean is_embedded = db_pool_is_embedded(db_pool(db));
-  const Reservation reservation = {
-      db, sequence, is_embedded || db_id_blocks_were_forgotten(blocks, sequence->model)};
-  /* Where there is one writer at a time, a second transaction would wait for the caller's. So
-   * it would behind a pooler that has no backend left. */
-  if (is_embedded || db_is_crowded(db))
-    return reserve(db, &reservation, count, first, error);
-  const DbReserver reserver = {reserve_apart, &reservation, !db_is_impatient(db)};
-  if (!db_id_blocks_take(blocks, sequence->model, count, &reserver, first, error)) {
+  db_turn_back_if_impatient(db);
+  return FALSE;
+}
+
+static gboolean take_reserved(Db *db, DbIdOrder *order, GError **error) {
+  const DbReserver reserver = reserver_for(db);
+  if (!db_id_blocks_take(db_pool_id_blocks(db_pool(db)), order, &reserver, error)) {
     db_turn_back_if_impatient(db);
     return FALSE;
   }
-  return g_strv_contains(commit_models, sequence->model) ||
-         check_still_reserved(db, sequence->model, *first + count, error);
+  return g_strv_contains(commit_models, order->name) ||
+         check_still_reserved(db, order->name, order->first + order->count, error);
+}
+
+gboolean db_take_new_ids(Db *db, const DbSequence *sequence, guint count, gint64 *first,
+                         GError **error) {
+  DbIdOrder order = {sequence->model, sequence, count, 0};
+  const gboolean done = count == 0 || (can_reserve_apart(db) ? take_reserved(db, &order, error)
+                                                             : reserve(db, &order, 1, error));
+  *first = order.first;
+  return done;
 }

@@ -99,7 +99,8 @@ class MysqlLink(Link):
         if command not in (QUERY, EXECUTE):
             return []
         text = self.prepared[body[:4]] if command == EXECUTE else body.decode(errors="replace")
-        return [part.strip() for part in text.split(";") if part.strip()]
+        inner = re.sub("^BEGIN NOT ATOMIC (.*); END$", r"\1", text, flags=re.DOTALL)
+        return [part.strip() for part in inner.split(";") if part.strip()]
 
     def refuse(self, code, state, message):
         payload = b"\xff" + code.to_bytes(2, "little") + f"#{state}{message}".encode()

@@ -84,13 +84,16 @@ void unit_credit_lock_holder(Unit *self, const Name *table, const Record *record
   g_hash_table_insert(self->writers, g_strdup(table->text), g_memdup2(&holder, sizeof holder));
 }
 
+/* Behind a pooler, whoever held a row may have let it go in order to work on its files. */
+static gboolean may_have_let_go(const Unit *self) {
+  return db_pool_has_pooler(db_pool(self->db));
+}
+
 static Record *hold_now(Unit *self, const Name *table, const char *other_key, GError **error) {
   if (!name_check(table, NAME_OF_OBJECT, error) || !unit_take_name(self, table, error))
     return NULL;
   g_autoptr(Record) record = table_store_lock(self->db, table, other_key, error);
-  /* Behind a pooler, whoever held the row may have let it go in order to work on its files. */
-  if (record != NULL && db_pool_has_pooler(db_pool(self->db)) &&
-      !unit_take_name(self, table, error))
+  if (record != NULL && may_have_let_go(self) && !unit_take_name(self, table, error))
     return NULL;
   return g_steal_pointer(&record);
 }
@@ -107,6 +110,26 @@ Record *unit_hold(Unit *self, const Name *table, const char *other_key, GError *
     g_clear_pointer(&hold->record, record_free);
   }
   return record != NULL ? record : hold_now(self, table, other_key, error);
+}
+
+static gboolean take_names(Unit *self, const Name *database, char *const *tables, guint count,
+                           GError **error) {
+  for (guint index = 0; index < count; index++) {
+    g_autoptr(Name) name = name_new(database->catalog, database->database, tables[index]);
+    if (!unit_take_name(self, name, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GPtrArray *unit_hold_many(Unit *self, const Name *database, char *const *tables, guint count,
+                          GError **error) {
+  if (!take_names(self, database, tables, count, error))
+    return NULL;
+  g_autoptr(GPtrArray) records = table_store_lock_many(self->db, database, tables, count, error);
+  if (records != NULL && may_have_let_go(self) && !take_names(self, database, tables, count, error))
+    return NULL;
+  return g_steal_pointer(&records);
 }
 
 static Caller writer_of(const Unit *self, const Name *object, const char *owner) {

@@ -77,6 +77,10 @@ const Verification *unit_verify(Unit *self, const char *pointer, const char *bas
  * held from here on, so a step must ask for those in the order of their names. */
 Record *unit_hold(Unit *self, const Name *table, const char *other_key,
                   GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* Those that exist of a database's tables, none of which was named in preparing, as from
+ * table_store_lock_many. */
+GPtrArray *unit_hold_many(Unit *self, const Name *database, char *const *tables, guint count,
+                          GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* For a name that a table is about to take. Fails with ERROR_AGAIN, and has the unit wait, while
  * another call is moving files to it or from it. */
 gboolean unit_take_name(Unit *self, const Name *table, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -100,7 +100,9 @@ static gboolean moves_with_name(const Alteration *self, const HmsDatabase *old_d
 static gboolean move_folder(Alteration *self, const HmsDatabase *new_database, FileWork *files,
                             GError **error) {
   Db *db = self->change.db;
-  g_autoptr(HmsDatabase) old_database = database_get(db, self->name, error);
+  g_autoptr(HmsDatabase) old_database = text_equal(self->name->database, self->new_name->database)
+                                            ? g_object_ref((HmsDatabase *)new_database)
+                                            : database_get(db, self->name, error);
   if (old_database == NULL || !moves_with_name(self, old_database))
     return old_database != NULL;
   const char *from = self->stored->descriptor->location;
@@ -121,6 +123,7 @@ static gboolean move_folder(Alteration *self, const HmsDatabase *new_database, F
 static gboolean take_new_name(Alteration *self, Unit *unit, gint64 *database_id, GError **error) {
   Db *db = self->change.db;
   g_auto(TableGlance) taken = {0};
+  table_store_foresee_glance(db, self->new_name);
   g_autoptr(StoredDatabase) database = database_store_get(db, self->new_name, error);
   if (database == NULL || !unit_take_name(unit, self->new_name, error) ||
       !table_store_glance(db, self->new_name, &taken, error))

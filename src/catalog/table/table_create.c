@@ -129,6 +129,7 @@ static void check_forwarded(const Creation *self, GError **error) {
  * loser's second attempt finds the winner here. */
 static Readiness prepare(gpointer creation, Unit *unit, GError **error) {
   Creation *self = creation;
+  table_store_foresee_glance(unit->db, self->name);
   g_autoptr(StoredDatabase) database = complete(unit->db, self->name, self->table, error);
   g_auto(TableGlance) existing = {0};
   if (database == NULL)

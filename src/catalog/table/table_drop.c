@@ -11,6 +11,7 @@
 #include "store/partition/partition_store.h"
 #include "store/table/history_events.h"
 #include "store/table/materialization_store.h"
+#include "store/table/table_deletion.h"
 #include "store/table/table_store.h"
 #include "warehouse/location.h"
 
@@ -26,7 +27,9 @@ static GPtrArray *list_deletions(Db *db, const Record *stored, gboolean delete_d
   if (!delete_data || !table_owns_its_files(stored->table))
     return file_task_list_new();
   const char *own = stored->descriptor->location;
-  g_autoptr(GPtrArray) partitions = partition_store_locations(db, stored->id, error);
+  g_autoptr(GPtrArray) partitions = stored->table->partitionKeys->len > 0
+                                        ? partition_store_locations(db, stored->id, error)
+                                        : text_list_new();
   if (partitions == NULL)
     return NULL;
   GPtrArray *tasks = file_task_list_new();
@@ -60,18 +63,16 @@ static gboolean end_drops(Unit *unit, KeptTables *kept, Record *const *tables, g
 
 static gboolean drop_together(Unit *unit, const Name *database, char *const *tables, guint count,
                               gboolean delete_data, GError **error) {
-  g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+  g_autoptr(GPtrArray) held = unit_hold_many(unit, database, tables, count, error);
+  if (held == NULL || held->len == 0)
+    return held != NULL;
   g_autoptr(GPtrArray) deletions =
       g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   g_autoptr(Trespass) trespass = trespass_new(unit->change, NULL);
-  for (guint index = 0; index < count; index++) {
-    g_autoptr(Name) name = name_new(database->catalog, database->database, tables[index]);
-    Record *stored = unit_hold(unit, name, NULL, error);
-    if (stored == NULL && error_forgive(error, ERROR_NO_SUCH_OBJECT))
-      continue;
-    if (stored == NULL)
-      return FALSE;
-    g_ptr_array_add(held, stored);
+  for (guint index = 0; index < held->len; index++) {
+    const Record *stored = held->pdata[index];
+    g_autoptr(Name) name =
+        name_new(database->catalog, database->database, stored->table->tableName);
     trespass_add_own(trespass, name);
     GPtrArray *tasks = list_deletions(unit->db, stored, delete_data, FALSE, error);
     if (tasks == NULL)
@@ -84,7 +85,8 @@ static gboolean drop_together(Unit *unit, const Name *database, char *const *tab
   for (guint index = 0; index < held->len; index++)
     if (!begin_drop(unit, kept, held->pdata[index], deletions->pdata[index], error))
       return FALSE;
-  return held->len == 0 || end_drops(unit, kept, (Record **)held->pdata, held->len, error);
+  table_store_foresee_deletion(unit->db, (Record **)held->pdata, held->len);
+  return end_drops(unit, kept, (Record **)held->pdata, held->len, error);
 }
 
 /* A statement takes only a small part of them. For most of an SQL table's rows, MySQL would read
@@ -116,6 +118,8 @@ gboolean table_drop_held(Unit *unit, const Name *name, Record *stored, GPtrArray
                          GError **error) {
   const gboolean purges =
       deletions->len > 0 && ((FileTask *)deletions->pdata[0])->kind == TASK_PURGE;
+  materialization_store_foresee_users(unit->db, stored->id);
+  table_store_foresee_deletion(unit->db, &stored, 1);
   if (!protection_check_drop(unit, stored, purges, error) ||
       !check_unused(unit, name, stored->id, error))
     return FALSE;

@@ -7,16 +7,10 @@
 #include "db/mysql/mysql_dialect.h"
 #include "db/mysql/mysql_failure.h"
 #include "db/mysql/mysql_url.h"
+#include "db/mysql/mysql_values.h"
 #include "db/mysql/utf8_conversion.h"
 
-#include <mysql.h>
 #include <mysqld_error.h>
-
-/* my_bool in MariaDB's library, and bool in Oracle's. */
-typedef __typeof__(*(MYSQL_BIND){0}.is_null) MysqlFlag;
-
-/* Most text fits here. Longer text is fetched again, at its own size. */
-enum { INLINE_TEXT = 240 };
 
 typedef struct {
   DbConnection base;
@@ -27,16 +21,6 @@ typedef struct {
   unsigned row_wait;
   unsigned shortest_row_wait;
 } Connection;
-
-typedef struct {
-  unsigned long length;
-  MysqlFlag is_null;
-  union {
-    gint64 integer;
-    double real;
-    char text[INLINE_TEXT];
-  };
-} Slot;
 
 static MysqlFailure last_failure(Connection *self) {
   return (MysqlFailure){mysql_errno(self->handle), mysql_sqlstate(self->handle),
@@ -168,9 +152,10 @@ static gboolean sign_in(Connection *self, const MysqlUrl *parts, const DbAddress
                         GError **error) {
   const char *password =
       text_or(parts->password, text_or(address->password, settings()->store_password));
-  if (mysql_real_connect(self->handle, parts->host, text_or(parts->user, settings()->store_user),
-                         password, parts->database, parts->port,
-                         text_map_get(parts->options, "socket"), CLIENT_FOUND_ROWS) == NULL)
+  if (mysql_real_connect(
+          self->handle, parts->host, text_or(parts->user, settings()->store_user), password,
+          parts->database, parts->port, text_map_get(parts->options, "socket"),
+          CLIENT_FOUND_ROWS | CLIENT_MULTI_RESULTS | CLIENT_PS_MULTI_RESULTS) == NULL)
     return fail(error, ERROR_STORE, "MySQL: %s (error %u)", mysql_error(self->handle),
                 mysql_errno(self->handle));
   return configure(self, error);
@@ -229,95 +214,6 @@ static gpointer prepare(DbConnection *connection, const char *sql, GError **erro
   return NULL;
 }
 
-static gboolean send_values(MYSQL_STMT *statement, DbValues values) {
-  static const enum enum_field_types types[] = {[DB_NULL] = MYSQL_TYPE_NULL,
-                                                [DB_INTEGER] = MYSQL_TYPE_LONGLONG,
-                                                [DB_REAL] = MYSQL_TYPE_DOUBLE,
-                                                [DB_TEXT] = MYSQL_TYPE_STRING,
-                                                [DB_BYTES] = MYSQL_TYPE_BLOB};
-  g_assert(values.count == mysql_stmt_param_count(statement));
-  g_autofree MYSQL_BIND *binds = g_new0(MYSQL_BIND, values.count + 1);
-  for (guint index = 0; index < values.count; index++) {
-    const DbValue *value = &values.items[index];
-    binds[index].buffer_type = types[value->type];
-    binds[index].buffer = value->type >= DB_TEXT ? (void *)value->text : (void *)&value->integer;
-    binds[index].buffer_length = value->length;
-  }
-  return !mysql_stmt_bind_param(statement, binds) && mysql_stmt_execute(statement) == 0;
-}
-
-static enum enum_field_types slot_type(enum enum_field_types column) {
-  switch (column) {
-  case MYSQL_TYPE_TINY:
-  case MYSQL_TYPE_SHORT:
-  case MYSQL_TYPE_INT24:
-  case MYSQL_TYPE_LONG:
-  case MYSQL_TYPE_LONGLONG:
-    return MYSQL_TYPE_LONGLONG;
-  case MYSQL_TYPE_FLOAT:
-  case MYSQL_TYPE_DOUBLE:
-    return MYSQL_TYPE_DOUBLE;
-  default:
-    return MYSQL_TYPE_STRING;
-  }
-}
-
-static gboolean bind_slots(MYSQL_STMT *statement, MYSQL_BIND *binds, Slot *slots, guint width) {
-  MYSQL_RES *description = mysql_stmt_result_metadata(statement);
-  if (description == NULL)
-    return FALSE;
-  for (guint column = 0; column < width; column++)
-    binds[column] =
-        (MYSQL_BIND){.buffer_type = slot_type(mysql_fetch_field_direct(description, column)->type),
-                     .buffer = slots[column].text,
-                     .buffer_length = INLINE_TEXT,
-                     .length = &slots[column].length,
-                     .is_null = &slots[column].is_null};
-  mysql_free_result(description);
-  return !mysql_stmt_bind_result(statement, binds);
-}
-
-static gboolean add_long_text(MYSQL_STMT *statement, guint column, gsize length, DbRows *rows) {
-  g_autofree char *text = g_malloc(length + 1);
-  MYSQL_BIND bind = {.buffer_type = MYSQL_TYPE_STRING, .buffer = text, .buffer_length = length + 1};
-  if (mysql_stmt_fetch_column(statement, &bind, column, 0) != 0)
-    return FALSE;
-  db_rows_add_cell(rows, (DbValue){DB_TEXT, length, .text = text});
-  return TRUE;
-}
-
-static gboolean add_row(MYSQL_STMT *statement, const MYSQL_BIND *binds, const Slot *slots,
-                        guint width, DbRows *rows) {
-  for (guint column = 0; column < width; column++) {
-    const Slot *slot = &slots[column];
-    if (slot->is_null)
-      db_rows_add_cell(rows, db_null());
-    else if (binds[column].buffer_type == MYSQL_TYPE_LONGLONG)
-      db_rows_add_cell(rows, db_from_integer(slot->integer));
-    else if (binds[column].buffer_type == MYSQL_TYPE_DOUBLE)
-      db_rows_add_cell(rows, db_from_real(slot->real));
-    else if (slot->length < INLINE_TEXT)
-      db_rows_add_cell(rows, (DbValue){DB_TEXT, slot->length, .text = slot->text});
-    else if (!add_long_text(statement, column, slot->length, rows))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static DbRows *fetch_all(MYSQL_STMT *statement, const DbDrain *drain) {
-  guint width = mysql_stmt_field_count(statement);
-  g_autofree MYSQL_BIND *binds = g_new(MYSQL_BIND, width);
-  g_autofree Slot *slots = g_new0(Slot, width);
-  g_autoptr(DbRows) rows = db_rows_new_draining(width, drain);
-  if (!bind_slots(statement, binds, slots, width))
-    return NULL;
-  int status = 0;
-  while ((status = mysql_stmt_fetch(statement)) == 0 || status == MYSQL_DATA_TRUNCATED)
-    if (!add_row(statement, binds, slots, width, rows))
-      return NULL;
-  return status == MYSQL_NO_DATA ? g_steal_pointer(&rows) : NULL;
-}
-
 static gboolean take_duty_to_begin(Connection *self) {
   const gboolean must_begin = self->must_begin;
   self->must_begin = FALSE;
@@ -335,24 +231,26 @@ static gboolean set_row_wait(Connection *self, GError **error) {
   return TRUE;
 }
 
-static gboolean execute(DbConnection *connection, gpointer statement, DbValues values,
-                        DbRows **rows, guint64 *matched, GError **error) {
-  if (!set_row_wait((Connection *)connection, error))
-    return FALSE;
-  if (take_duty_to_begin((Connection *)connection) &&
-      !run((Connection *)connection, "BEGIN", error))
-    return FALSE;
-  const gint64 sent = g_get_monotonic_time();
-  if (send_values(statement, values) &&
-      (rows == NULL || (*rows = fetch_all(statement, connection->drain)) != NULL)) {
-    *matched = mysql_stmt_affected_rows(statement);
-    return TRUE;
-  }
-  report_statement((Connection *)connection, statement, error);
+static gboolean report_execution(Connection *self, MYSQL_STMT *statement, gint64 sent,
+                                 GError **error) {
+  report_statement(self, statement, error);
   /* The library calls that a lost connection. One statement's waits for several rows add up. */
   if (g_get_monotonic_time() - sent >= timeout_seconds() * G_TIME_SPAN_SECOND)
     g_prefix_error(error, DB_SLOW_OR_HELD);
   return FALSE;
+}
+
+static gboolean execute(DbConnection *connection, gpointer statement, DbValues values,
+                        DbRows **rows, guint64 *matched, GError **error) {
+  Connection *self = (Connection *)connection;
+  if (!set_row_wait(self, error) || (take_duty_to_begin(self) && !run(self, "BEGIN", error)))
+    return FALSE;
+  const gint64 sent = g_get_monotonic_time();
+  if (!mysql_values_send(statement, values) ||
+      (rows != NULL && (*rows = mysql_values_fetch(statement, connection->drain)) == NULL))
+    return report_execution(self, statement, sent, error);
+  *matched = mysql_stmt_affected_rows(statement);
+  return TRUE;
 }
 
 /* MySQL has no blocks, nor has MariaDB 10.0. Later series of MariaDB parse a block's statements
@@ -363,31 +261,62 @@ static gboolean has_blocks(const Connection *self) {
   return version >= 100100 && version < 110000;
 }
 
+typedef struct {
+  const Sql *sql;
+  const DbStatements *statements;
+} Block;
+
+/* Each query gives a result, and after the last comes the block's own, which has no rows. */
+static gboolean run_block(DbConnection *connection, gpointer statement, gpointer data,
+                          GError **error) {
+  const Block *block = data;
+  /* Only now, since a block that cannot be prepared begins nothing. */
+  take_duty_to_begin((Connection *)connection);
+  const gint64 sent = g_get_monotonic_time();
+  gboolean done = mysql_values_send(statement, sql_values(block->sql));
+  for (guint index = 0; done && index < block->statements->question_count; index++) {
+    DbRows **rows = &block->statements->questions[index].rows;
+    done = (*rows = mysql_values_fetch(statement, NULL)) != NULL &&
+           mysql_stmt_next_result(statement) == 0;
+  }
+  return done || report_execution((Connection *)connection, statement, sent, error);
+}
+
 /* A block stops at its first error. Statements sent without waiting for each answer would not: a
  * deadlock ends the transaction, and those behind it would each commit alone. */
-static gboolean execute_as_block(DbConnection *connection, const GPtrArray *writes,
-                                 GError **error) {
-  g_autoptr(Sql) block = sql_new("BEGIN NOT ATOMIC ");
-  if (take_duty_to_begin((Connection *)connection))
-    sql_add(block, "START TRANSACTION; ");
-  for (guint index = 0; index < writes->len; index++) {
-    sql_add_sql(block, writes->pdata[index]);
+static Sql *block_new(const DbStatements *statements, gboolean begins) {
+  Sql *block = sql_new(begins ? "BEGIN NOT ATOMIC START TRANSACTION; " : "BEGIN NOT ATOMIC ");
+  for (guint index = 0; index < statements->write_count; index++) {
+    sql_add_sql(block, statements->writes[index]);
+    sql_add(block, "; ");
+  }
+  for (guint index = 0; index < statements->question_count; index++) {
+    sql_add_values(block, statements->questions[index].sql, statements->questions[index].values);
     sql_add(block, "; ");
   }
   sql_add(block, "END");
-  return db_connection_run_block(connection, block, writes->len, error);
+  return block;
 }
 
-static gboolean execute_all(DbConnection *connection, const GPtrArray *writes, GError **error) {
-  /* A block that must be prepared takes two round trips itself. */
-  if (writes->len > 2 && has_blocks((Connection *)connection))
-    return execute_as_block(connection, writes, error);
-  for (guint index = 0; index < writes->len; index++) {
-    const Sql *write = writes->pdata[index];
-    if (!db_connection_run(connection, write->text->str, sql_values(write), NULL, NULL, error))
-      return FALSE;
-  }
-  return TRUE;
+/* One that is too long to be kept takes two round trips itself, every time. */
+static gboolean is_worthwhile(const Sql *block, guint count) {
+  return block->values->len <= G_MAXUINT16 &&
+         (count > 2 || block->text->len <= DB_LONGEST_BLOCK_KEPT);
+}
+
+static gboolean execute_all(DbConnection *connection, const DbStatements *statements,
+                            GError **error) {
+  Connection *self = (Connection *)connection;
+  const guint count = statements->write_count + statements->question_count;
+  g_autoptr(Sql) block = count + self->must_begin > 1 && has_blocks(self)
+                             ? block_new(statements, self->must_begin)
+                             : NULL;
+  if (block == NULL || !is_worthwhile(block, count))
+    return db_connection_run_each(connection, statements, error);
+  if (!set_row_wait(self, error))
+    return FALSE;
+  return db_connection_use_block(connection, block->text->str, count, run_block,
+                                 &(Block){block, statements}, error);
 }
 
 static gboolean begin(DbConnection *connection, DbTransactionKind kind, GError **error) {

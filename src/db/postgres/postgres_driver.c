@@ -118,14 +118,10 @@ static gboolean await_answer(Connection *self, PostgresAnswer *answer) {
   return done;
 }
 
-static gboolean finish(Connection *self, DbRows **rows, guint64 *matched, GError **error) {
-  g_auto(PostgresAnswer) answer = {.wants_rows = rows != NULL,
-                                   .expects_few_rows = self->base.expects_few_rows,
-                                   .drain = self->base.drain};
+static gboolean finish(Connection *self, guint64 *matched, GError **error) {
+  g_auto(PostgresAnswer) answer = {0};
   if (!await_answer(self, &answer))
     return postgres_failure_report(&answer.failure, &self->base, error);
-  if (rows != NULL)
-    *rows = g_steal_pointer(&answer.rows);
   if (matched != NULL)
     *matched = answer.matched;
   return TRUE;
@@ -150,7 +146,8 @@ static gboolean detect_pooler(Connection *self, const char *url, GError **error)
     return TRUE;
   g_autoptr(DbRows) rows = NULL;
   send_text(self, "select pg_backend_pid()");
-  if (!finish(self, &rows, NULL, error))
+  postgres_pipeline_want_rows(&self->pipeline, &rows, TRUE, NULL);
+  if (!finish(self, NULL, error))
     return FALSE;
   self->base.has_pooler = db_next(rows) && db_int(rows, 0) != PQbackendPID(self->pipeline.handle);
   if (self->base.has_pooler)
@@ -165,13 +162,12 @@ static gboolean configure(Connection *self, const char *url, GError **error) {
     return TRUE;
   self->session_waits = (PostgresWaits){.timeout = settings()->store_timeout};
   send_settings(self, self->session_waits, FALSE);
-  return finish(self, NULL, NULL, error);
+  return finish(self, NULL, error);
 }
 
 static void close_connection(DbConnection *connection) {
   Connection *self = (Connection *)connection;
-  PQfinish(self->pipeline.handle);
-  postgres_failure_clear(&self->pipeline.failure);
+  postgres_pipeline_clear(&self->pipeline);
   g_free(self->search_path);
   g_free(self);
 }
@@ -231,19 +227,24 @@ static gboolean execute(DbConnection *connection, gpointer statement, DbValues v
                     " from pg_class where oid = to_regclass('\"TBLS\"')");
   if (!send_statement(self, statement, values, error))
     return abandon(self);
-  return self->is_gathering || finish(self, rows, matched, error);
+  if (rows != NULL)
+    postgres_pipeline_want_rows(&self->pipeline, rows, connection->expects_few_rows,
+                                connection->drain);
+  if (self->is_gathering || finish(self, matched, error))
+    return TRUE;
+  if (rows != NULL)
+    g_clear_pointer(rows, db_rows_free);
+  return FALSE;
 }
 
-static gboolean execute_all(DbConnection *connection, const GPtrArray *writes, GError **error) {
+static gboolean execute_all(DbConnection *connection, const DbStatements *statements,
+                            GError **error) {
   Connection *self = (Connection *)connection;
   send_preamble(self);
-  gboolean is_sent = self->is_gathering = TRUE;
-  for (guint index = 0; is_sent && index < writes->len; index++) {
-    const Sql *write = writes->pdata[index];
-    is_sent = db_connection_run(connection, write->text->str, sql_values(write), NULL, NULL, error);
-  }
+  self->is_gathering = TRUE;
+  const gboolean is_sent = db_connection_run_each(connection, statements, error);
   self->is_gathering = FALSE;
-  return is_sent && finish(self, NULL, NULL, error);
+  return is_sent && finish(self, NULL, error);
 }
 
 static gboolean begin(DbConnection *connection, DbTransactionKind kind, GError **error) {
@@ -266,7 +267,7 @@ static void rollback(DbConnection *connection) {
   if (!leave_transaction(self) || connection->broken)
     return;
   send_text(self, "ROLLBACK");
-  connection->broken |= !finish(self, NULL, NULL, NULL);
+  connection->broken |= !finish(self, NULL, NULL);
 }
 
 static gboolean commit(DbConnection *connection, GError **error) {

@@ -12,6 +12,13 @@ typedef struct {
   PostgresAnswer *answer;
 } Exchange;
 
+typedef struct {
+  guint place;
+  DbRows **rows;
+  gboolean are_few;
+  const DbDrain *drain;
+} Reading;
+
 static gboolean fail_in_libpq(const Exchange *self) {
   postgres_failure_note(&self->answer->failure, NULL, PQerrorMessage(self->handle));
   return FALSE;
@@ -53,20 +60,21 @@ static gboolean read_result(const Exchange *self, PGresult **result) {
   return PQstatus(self->handle) == CONNECTION_OK || fail_in_libpq(self);
 }
 
-static void keep_result(PostgresAnswer *answer, PGresult *result) {
-  if (answer->wants_rows && answer->rows == NULL)
-    answer->rows = db_rows_new_draining(PQnfields(result), answer->drain);
-  if (answer->wants_rows)
-    postgres_add_rows(answer->rows, result);
+static void keep_result(PostgresAnswer *answer, const Reading *reading, PGresult *result) {
+  if (reading != NULL && *reading->rows == NULL)
+    *reading->rows = db_rows_new_draining(PQnfields(result), reading->drain);
+  if (reading != NULL)
+    postgres_add_rows(*reading->rows, result);
   if (PQresultStatus(result) == PGRES_SINGLE_TUPLE)
     return;
   answer->matched = g_ascii_strtoull(PQcmdTuples(result), NULL, 10);
   answer->has_committed = text_equal(PQcmdStatus(result), "COMMIT");
 }
 
-static gboolean read_statement(const Exchange *self, gboolean is_last) {
+/* `reading` is NULL unless its rows are wanted. */
+static gboolean read_statement(const Exchange *self, const Reading *reading) {
   /* Otherwise libpq would hold all the rows, where no meter can stop it. */
-  if (is_last && self->answer->wants_rows && !self->answer->expects_few_rows)
+  if (reading != NULL && !reading->are_few)
     PQsetSingleRowMode(self->handle);
   while (TRUE) {
     g_autoptr(PGresult) result = NULL;
@@ -74,8 +82,8 @@ static gboolean read_statement(const Exchange *self, gboolean is_last) {
       return FALSE;
     if (result == NULL)
       return TRUE;
-    if (is_last && self->answer->failure.message == NULL)
-      keep_result(self->answer, result);
+    if (self->answer->failure.message == NULL)
+      keep_result(self->answer, reading, result);
   }
 }
 
@@ -94,7 +102,6 @@ static gboolean read_end(const Exchange *self) {
 }
 
 void postgres_answer_clear(PostgresAnswer *self) {
-  g_clear_pointer(&self->rows, db_rows_free);
   postgres_failure_clear(&self->failure);
 }
 
@@ -104,21 +111,37 @@ void postgres_pipeline_count(PostgresPipeline *self, int was_sent) {
     postgres_failure_note(&self->failure, NULL, PQerrorMessage(self->handle));
 }
 
-static gboolean exchange(const Exchange *self, guint count) {
+void postgres_pipeline_want_rows(PostgresPipeline *self, DbRows **rows, gboolean are_few,
+                                 const DbDrain *drain) {
+  if (self->readings == NULL)
+    self->readings = g_array_new(TRUE, TRUE, sizeof(Reading));
+  g_array_append_vals(self->readings, &(Reading){self->sent, rows, are_few, drain}, 1);
+}
+
+void postgres_pipeline_clear(PostgresPipeline *self) {
+  PQfinish(self->handle);
+  g_clear_pointer(&self->readings, g_array_unref);
+  postgres_failure_clear(&self->failure);
+}
+
+/* Places count from 1, and the readings end with a zeroed one. */
+static gboolean exchange(const Exchange *self, guint count, const Reading *next) {
   if (!send_all(self))
     return FALSE;
-  for (guint index = 0; index < count; index++)
-    if (!read_statement(self, index + 1 == count))
+  for (guint place = 1; place <= count; place++)
+    if (!read_statement(self, next->place == place ? next++ : NULL))
       return FALSE;
   return read_end(self);
 }
 
 gboolean postgres_pipeline_finish(PostgresPipeline *self, gint64 patience, PostgresAnswer *answer) {
   const Exchange parts = {self->handle, (int)MIN(patience, G_MAXINT), answer};
+  g_autoptr(GArray) readings = g_steal_pointer(&self->readings);
   /* Once it is out of step, an answer could be taken for another statement's. */
   if (self->failure.message != NULL) {
     answer->failure.message = g_strdup(self->failure.message);
-  } else if (!exchange(&parts, self->sent)) {
+  } else if (!exchange(&parts, self->sent,
+                       readings != NULL ? (Reading *)readings->data : &(Reading){0})) {
     self->failure.message = g_strdup(answer->failure.message);
   }
   self->sent = 0;

@@ -9,17 +9,13 @@ typedef struct {
   PGconn *handle;
   /* How many answers are due. */
   guint sent;
+  /* Of those whose rows are wanted, in order. NULL until there is one. */
+  GArray *readings;
   PostgresFailure failure;
 } PostgresPipeline;
 
 /* What the last statement gave. */
 typedef struct {
-  /* Set by the caller. */
-  gboolean wants_rows;
-  gboolean expects_few_rows;
-  const DbDrain *drain;
-
-  DbRows *rows;
   guint64 matched;
   /* Its tag was COMMIT. That stands even if the link then fails. */
   gboolean has_committed;
@@ -31,6 +27,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PostgresAnswer, postgres_answer_clear)
 
 /* Takes what one of libpq's PQsend functions returned. */
 void postgres_pipeline_count(PostgresPipeline *self, int was_sent);
+
+/* The rows of the statement that was sent last will be put in `rows`, even if another then fails.
+ * `drain` is for db_rows_new_draining. */
+void postgres_pipeline_want_rows(PostgresPipeline *self, DbRows **rows, gboolean are_few,
+                                 const DbDrain *drain);
+
+void postgres_pipeline_clear(PostgresPipeline *self);
 
 /* Fails once the server has been silent for `patience` milliseconds. */
 gboolean postgres_pipeline_finish(PostgresPipeline *self, gint64 patience,

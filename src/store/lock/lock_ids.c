@@ -26,21 +26,33 @@ static gboolean advance_counter(Db *db, GError **error) {
   return counters == 1 || level_counters(db, error);
 }
 
-/* Every lock request waits for the counter. So one statement reads it and, in the usual case that
- * there are no rivals, shows that the queue is empty. */
-gboolean lock_ids_take(Db *db, LockRows *lock, gint64 *id, gboolean *has_rivals, GError **error) {
-  enum { NEXT_ID, CLOCK, HAS_RIVALS };
+static DbRows *advance_and_read(Db *db, const LockRows *locks, guint count, GError **error) {
   g_autoptr(Sql) sql = sql_new(
       "SELECT NL_NEXT, NOW_MS(), TRUTH_NUMBER(EXISTS (SELECT 1 FROM HIVE_LOCKS WHERE 1 = 1");
-  lock_store_narrow_to_rivals(sql, db, lock);
+  lock_store_narrow_to_rivals(sql, db, locks);
   sql_add(sql, ")) FROM NEXT_LOCK_ID");
-  g_autoptr(DbRows) rows = advance_counter(db, error) ? sql_query(sql, db, error) : NULL;
-  if (rows == NULL || !db_next(rows))
+  if (!db_execute(db, error, "UPDATE NEXT_LOCK_ID SET NL_NEXT = NL_NEXT + ?", count))
+    return NULL;
+  return db_query_few(db, sql->text->str, sql_values(sql), error);
+}
+
+/* Every lock request waits for the counter. So one round trip moves it, reads it and, in the usual
+ * case that there are no rivals, shows that the queue is empty. Should another node add the missing
+ * row between the two statements, the key of HIVE_LOCKS refuses the id that both then have. */
+gboolean lock_ids_take(Db *db, LockRows *locks, guint count, gint64 *first, gboolean *has_rivals,
+                       GError **error) {
+  enum { NEXT_ID, CLOCK, HAS_RIVALS };
+  g_autoptr(DbRows) rows = advance_and_read(db, locks, count, error);
+  if (rows == NULL)
     return FALSE;
-  *id = db_integer(rows, NEXT_ID) - 1;
+  if (db_rows_count(rows) == 0)
+    return start_counter(db, error) && lock_ids_take(db, locks, count, first, has_rivals, error);
+  *first = G_MININT64;
+  while (db_next(rows))
+    *first = MAX(*first, db_integer(rows, NEXT_ID) - count);
   *has_rivals = db_integer(rows, HAS_RIVALS) != 0;
-  lock->now = db_integer(rows, CLOCK);
-  return TRUE;
+  locks->now = db_integer(rows, CLOCK);
+  return db_rows_count(rows) == 1 || level_counters(db, error);
 }
 
 gboolean lock_ids_choose_far(Db *db, gint64 *id, gint64 *now, GError **error) {

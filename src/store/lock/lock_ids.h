@@ -6,8 +6,8 @@
 
 #include "store/lock/lock_store.h"
 
-/* Takes the next id, and sets the lock's `now`. */
-gboolean lock_ids_take(Db *db, LockRows *lock, gint64 *id, gboolean *has_rivals,
+/* Takes `count` ids, for locks whose rows are all in `locks`, and sets its `now`. */
+gboolean lock_ids_take(Db *db, LockRows *locks, guint count, gint64 *first, gboolean *has_rivals,
                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* An id that the counter will not reach for many minutes. Nothing is held. */

@@ -52,6 +52,13 @@ void lock_rows_free(LockRows *self) {
   g_free(self);
 }
 
+void lock_rows_append(LockRows *self, const LockRows *other) {
+  self->rows = g_renew(LockRow, self->rows, self->count + other->count + 1);
+  memcpy(self->rows + self->count, other->rows, (other->count + 1) * sizeof(LockRow));
+  self->count += other->count;
+  self->now = MAX(self->now, other->now);
+}
+
 guint lock_row_count(const LockRows *locks, const LockRow *first) {
   guint count = 1;
   while (first + count < locks->rows + locks->count && first[count].id == first->id)

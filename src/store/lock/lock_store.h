@@ -61,6 +61,9 @@ LockRows *lock_rows_new(guint count);
 void lock_rows_free(LockRows *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockRows, lock_rows_free)
 
+/* Copies the rows, whose text is borrowed. */
+void lock_rows_append(LockRows *self, const LockRows *other);
+
 /* How many rows, from `first`, belong to its lock. */
 guint lock_row_count(const LockRows *locks, const LockRow *first);
 

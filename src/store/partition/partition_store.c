@@ -147,7 +147,8 @@ static void add_values(DbBatch *batch, gint64 id, const GPtrArray *values) {
 gboolean partition_store_insert(Db *db, const Record *table, const GPtrArray *partitions,
                                 gint64 *first_id, GError **error) {
   g_autofree DescriptorIds *ids = g_new0(DescriptorIds, partitions->len + 1);
-  if (!db_take_new_ids(db, &partition_sequence, partitions->len, first_id, error) ||
+  if (!descriptors_take_owner_ids(db, &partition_sequence, partitions->len, FALSE, first_id,
+                                  error) ||
       !insert_descriptors(db, table, partitions, ids, error))
     return FALSE;
   g_autoptr(GPtrArray) names = text_list_new();

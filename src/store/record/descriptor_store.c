@@ -152,6 +152,11 @@ static gboolean has_arrangement(const HmsStorageDescriptor *descriptor) {
          (skew != NULL && skew->skewedColNames->len + skew->skewedColValues->len > 0);
 }
 
+static const char select_skewed_values[] =
+    "SELECT STRING_LIST_ID_EID FROM SKEWED_VALUES WHERE SD_ID_OID IN ";
+static const char select_skewed_keys[] =
+    "SELECT STRING_LIST_ID_KID FROM SKEWED_COL_VALUE_LOC_MAP WHERE SD_ID IN ";
+
 static gboolean delete_arrangements(Db *db, const GArray *ids, GError **error) {
   static const DbReference of_descriptor[] = {
       {"BUCKETING_COLS", "SD_ID"},           {"SORT_COLS", "SD_ID"},
@@ -160,18 +165,26 @@ static gboolean delete_arrangements(Db *db, const GArray *ids, GError **error) {
   static const DbReference of_list[] = {{"SKEWED_STRING_LIST_VALUES", "STRING_LIST_ID"},
                                         {"SKEWED_STRING_LIST", "STRING_LIST_ID"},
                                         {0}};
-  g_autoptr(GArray) lists = sql_query_ids_for_ids(
-      db, "SELECT STRING_LIST_ID_EID FROM SKEWED_VALUES WHERE SD_ID_OID IN ", ids, error);
+  g_autoptr(GArray) lists = sql_query_ids_for_ids(db, select_skewed_values, ids, error);
   if (lists == NULL)
     return FALSE;
-  g_autoptr(GArray) keys = sql_query_ids_for_ids(
-      db, "SELECT STRING_LIST_ID_KID FROM SKEWED_COL_VALUE_LOC_MAP WHERE SD_ID IN ", ids, error);
+  g_autoptr(GArray) keys = sql_query_ids_for_ids(db, select_skewed_keys, ids, error);
   if (keys == NULL)
     return FALSE;
   if (!db_delete_references(db, of_descriptor, ids, error))
     return FALSE;
   return db_delete_references(db, of_list, g_array_append_vals(lists, keys->data, keys->len),
                               error);
+}
+
+gboolean descriptors_take_owner_ids(Db *db, const DbSequence *owners, guint count,
+                                    gboolean has_new_columns, gint64 *first, GError **error) {
+  const DbIdNeed needs[] = {{owners, count},
+                            {&descriptor_sequence, count},
+                            {&serde_sequence, count},
+                            {&columns_sequence, has_new_columns}};
+  return db_expect_ids(db, needs, G_N_ELEMENTS(needs), error) &&
+         db_take_new_ids(db, owners, count, first, error);
 }
 
 gboolean descriptors_insert(Db *db, HmsStorageDescriptor *const *descriptors, DescriptorIds *ids,
@@ -291,6 +304,8 @@ gboolean descriptors_delete(Db *db, const GArray *ids, GError **error) {
   static const DbReference of_serde[] = {{"SERDE_PARAMS", "SERDE_ID"}, {"SERDES", "SERDE_ID"}, {0}};
   g_autoptr(GArray) serdes = id_list_new();
   g_autoptr(GArray) columns = id_list_new();
+  sql_foresee_for_ids(db, select_skewed_values, ids);
+  sql_foresee_for_ids(db, select_skewed_keys, ids);
   if (!read_dependents(db, ids, serdes, columns, error))
     return FALSE;
   if (!delete_arrangements(db, ids, error))

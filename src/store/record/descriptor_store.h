@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/record/records.h"
+#include "store/sequence.h"
 
 gboolean columns_equal(const GPtrArray *left, const GPtrArray *right);
 
@@ -12,6 +13,12 @@ gboolean columns_insert(Db *db, const GPtrArray *columns, gint64 *id,
 
 /* Deletes those of the lists that nothing refers to any more. */
 gboolean columns_delete_unused(Db *db, const GArray *ids, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+/* As db_take_new_ids, for tables or partitions that will each get a descriptor. The ids of those
+ * are reserved in the same go. */
+gboolean descriptors_take_owner_ids(Db *db, const DbSequence *owners, guint count,
+                                    gboolean has_new_columns, gint64 *first,
+                                    GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Inserts many descriptors in a fixed number of statements. Each of `ids` brings its `columns`,
  * and gets the rest. */

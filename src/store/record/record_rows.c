@@ -18,8 +18,8 @@ static GArray *ids_in(DbRows *heads, HeadColumn column) {
   return id_list_sort(ids);
 }
 
-static gboolean find_rare_parts(RecordRows *self, Db *db, const GArray *descriptors,
-                                GError **error) {
+static gboolean find_rare_parts(RecordRows *self, Db *db, GError **error) {
+  g_autoptr(GArray) descriptors = ids_in(self->heads, HEAD_DESCRIPTOR_ID);
   g_autoptr(Sql) sql = sql_new("SELECT TRUTH_NUMBER(FALSE");
   for (const RecordPart *part = record_parts; part < record_parts + RECORD_PART_COUNT; part++)
     if (part->need == PART_RARE) {
@@ -34,9 +34,12 @@ static gboolean find_rare_parts(RecordRows *self, Db *db, const GArray *descript
   return done;
 }
 
-static DbRows *query_part(Db *db, const RecordKind *kind, const RecordPart *part, const GArray *ids,
-                          GError **error) {
-  g_autoptr(Sql) sql = sql_new(NULL);
+/* NULL if none of the records can have that part. */
+static Sql *select_part(const RecordKind *kind, const RecordPart *part, DbRows *heads) {
+  g_autoptr(GArray) ids = ids_in(heads, part->head_column);
+  if (ids->len == 0)
+    return NULL;
+  Sql *sql = sql_new(NULL);
   g_autofree char *owner = g_strconcat("x.", record_part_owner(kind, part), NULL);
   sql_add_names(sql, "SELECT %s, %s%s, %s", owner, part->position != NULL ? "x." : "",
                 text_or(part->position, "NULL"), part->list_id != NULL ? "v.INTEGER_IDX" : "NULL");
@@ -48,10 +51,28 @@ static DbRows *query_part(Db *db, const RecordKind *kind, const RecordPart *part
                   part->list_id);
   sql_add(sql, " WHERE ");
   sql_cover_ids(sql, owner, ids);
-  DbRows *rows = sql_query(sql, db, error);
-  if (rows != NULL)
-    db_rows_sort(rows, PART_FIRST_COLUMN);
-  return rows;
+  return sql;
+}
+
+static gboolean is_wanted(const RecordKind *kind, const RecordPart *part, gboolean is_rare) {
+  return is_rare ? part->need == PART_RARE : record_part_is_usual(kind, part);
+}
+
+/* Reads the usual parts, and learns whether there are rare ones; or reads those. */
+static gboolean read_parts(RecordRows *self, Db *db, const RecordKind *kind, gboolean are_rare,
+                           GError **error) {
+  Sql *selects[RECORD_PART_COUNT] = {0};
+  for (guint index = 0; index < RECORD_PART_COUNT; index++)
+    if (is_wanted(kind, &record_parts[index], are_rare) &&
+        (selects[index] = select_part(kind, &record_parts[index], self->heads)) != NULL)
+      db_foresee(db, selects[index], DB_ANY_ROWS);
+  gboolean done = are_rare || find_rare_parts(self, db, error);
+  for (guint index = 0; index < RECORD_PART_COUNT; index++) {
+    g_autoptr(Sql) sql = selects[index];
+    if (done && sql != NULL && (done = (self->parts[index] = sql_query(sql, db, error)) != NULL))
+      db_rows_sort(self->parts[index], PART_FIRST_COLUMN);
+  }
+  return done;
 }
 
 static DbRows *query_heads(Db *db, const RecordKind *kind, const Sql *condition, GError **error) {
@@ -71,18 +92,10 @@ static DbRows *query_heads(Db *db, const RecordKind *kind, const Sql *condition,
 gboolean record_rows_read(RecordRows *self, Db *db, const RecordKind *kind, const Sql *condition,
                           GError **error) {
   self->heads = query_heads(db, kind, condition, error);
-  g_autoptr(GArray) descriptors =
-      self->heads != NULL ? ids_in(self->heads, HEAD_DESCRIPTOR_ID) : NULL;
-  if (descriptors == NULL || !find_rare_parts(self, db, descriptors, error))
+  if (self->heads == NULL || !read_parts(self, db, kind, FALSE, error))
     return FALSE;
-  for (guint index = 0; index < RECORD_PART_COUNT; index++) {
-    const RecordPart *part = &record_parts[index];
-    if (!record_part_is_usual(kind, part) && !(part->need == PART_RARE && self->has_rare_parts))
-      continue;
-    g_autoptr(GArray) ids = ids_in(self->heads, part->head_column);
-    if (ids->len > 0 && (self->parts[index] = query_part(db, kind, part, ids, error)) == NULL)
-      return FALSE;
-  }
+  if (self->has_rare_parts && !read_parts(self, db, kind, TRUE, error))
+    return FALSE;
   return meter_check(meter_current(), error);
 }
 

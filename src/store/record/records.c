@@ -35,10 +35,19 @@ static gboolean assemble(const Db *db, const RecordKind *kind, DbRows *rows, GPt
   return db_rows_count(rows) == 0 || unseen == 0;
 }
 
-GPtrArray *records_read_one(Db *db, const RecordKind *kind, const Sql *condition, GError **error) {
-  const RecordStatement *statement = record_statement(db, kind);
-  g_autoptr(Sql) sql = sql_new(statement->text);
+static Sql *select_one(const Db *db, const RecordKind *kind, const Sql *condition) {
+  Sql *sql = sql_new(record_statement(db, kind)->text);
   sql_add_sql(sql, condition);
+  return sql;
+}
+
+void records_foresee_one(Db *db, const RecordKind *kind, const Sql *condition) {
+  g_autoptr(Sql) sql = select_one(db, kind, condition);
+  db_foresee(db, sql, DB_FEW_ROWS);
+}
+
+GPtrArray *records_read_one(Db *db, const RecordKind *kind, const Sql *condition, GError **error) {
+  g_autoptr(Sql) sql = select_one(db, kind, condition);
   g_autoptr(DbRows) rows = db_query_few(db, sql->text->str, sql_values(sql), error);
   if (rows == NULL)
     return NULL;

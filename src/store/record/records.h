@@ -8,6 +8,7 @@
  * than a UNION ALL. Buckets, sorting and skew are rare, and are left to records_read_many. */
 GPtrArray *records_read_one(Db *db, const RecordKind *kind, const Sql *condition,
                             GError **error) G_GNUC_WARN_UNUSED_RESULT;
+void records_foresee_one(Db *db, const RecordKind *kind, const Sql *condition);
 /* For at most SQL_LONGEST_LIST records, in no order: a narrow statement for each SQL table, in a
  * snapshot unless there is a transaction already. */
 GPtrArray *records_read_many(Db *db, const RecordKind *kind, const Sql *condition,

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "db/sql.h"
 #include "db/write.h"
 #include "store/sequence.h"
 #include "store/table/table_glance.h"
@@ -137,16 +138,28 @@ gboolean materialization_store_delete(Db *db, const HmsTable *table, GError **er
                     table->dbName, table->tableName);
 }
 
+static Sql *select_users(gint64 table_id) {
+  Sql *sql = sql_new(NULL);
+  sql_add(
+      sql,
+      "SELECT m.CAT_NAME, m.DB_NAME, m.TBL_NAME FROM MV_TABLES_USED u JOIN MV_CREATION_METADATA m"
+      " ON m.MV_CREATION_METADATA_ID = u.MV_CREATION_METADATA_ID WHERE u.TBL_ID = ?",
+      table_id);
+  return sql;
+}
+
+void materialization_store_foresee_users(Db *db, gint64 table_id) {
+  g_autoptr(Sql) sql = select_users(table_id);
+  if (db_has_table(db, "MV_TABLES_USED"))
+    db_foresee(db, sql, DB_FEW_ROWS);
+}
+
 GPtrArray *materialization_store_users(Db *db, gint64 table_id, GError **error) {
   g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)name_free);
   if (!db_has_table(db, "MV_TABLES_USED"))
     return g_steal_pointer(&views);
-  g_autoptr(DbRows) rows = db_query(
-      db, error,
-      "SELECT m.CAT_NAME, m.DB_NAME, m.TBL_NAME FROM MV_TABLES_USED u JOIN MV_CREATION_METADATA m"
-      " ON m.MV_CREATION_METADATA_ID = u.MV_CREATION_METADATA_ID"
-      " WHERE u.TBL_ID = ?",
-      table_id);
+  g_autoptr(Sql) sql = select_users(table_id);
+  g_autoptr(DbRows) rows = sql_query(sql, db, error);
   while (rows != NULL && db_next(rows))
     g_ptr_array_add(views, name_new(db_text(rows, 0), db_text(rows, 1), db_text(rows, 2)));
   return rows != NULL ? g_steal_pointer(&views) : NULL;

@@ -22,3 +22,4 @@ GPtrArray *materialization_sources(const char *catalog, const HmsCreationMetadat
 /* The Names of the materialized views that read from a table. */
 GPtrArray *materialization_store_users(Db *db, gint64 table_id,
                                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
+void materialization_store_foresee_users(Db *db, gint64 table_id);

@@ -19,13 +19,23 @@ static void take_row(TableGlance *self, const DbRows *row) {
     self->has_pointer = TRUE;
 }
 
-gboolean table_store_glance(Db *db, const Name *name, TableGlance *glance, GError **error) {
-  g_autoptr(Sql) sql = sql_new(
+static Sql *select_glance(Db *db, const Name *name) {
+  Sql *sql = sql_new(
       "SELECT TBLS.TBL_ID, {DBS.CTLG_NAME|'hive'}, DBS.NAME, TBLS.TBL_NAME, TBLS.TBL_TYPE,"
       " p.PARAM_KEY, p.PARAM_VALUE FROM " TABLES_IN_DATABASES
       " LEFT JOIN TABLE_PARAMS p BY_PRIMARY_KEY ON p.TBL_ID = TBLS.TBL_ID AND p.PARAM_KEY IN"
       " ('table_type', 'storage_handler', 'spark.sql.sources.provider', 'metadata_location') WHERE ");
   sql_narrow_to_table(sql, db, name);
+  return sql;
+}
+
+void table_store_foresee_glance(Db *db, const Name *name) {
+  g_autoptr(Sql) sql = select_glance(db, name);
+  db_foresee(db, sql, DB_FEW_ROWS);
+}
+
+gboolean table_store_glance(Db *db, const Name *name, TableGlance *glance, GError **error) {
+  g_autoptr(Sql) sql = select_glance(db, name);
   g_autoptr(DbRows) rows = sql_query(sql, db, error);
   while (rows != NULL && db_next(rows))
     if (row_has_name(name, db_text(rows, CATALOG), db_text(rows, DATABASE), db_text(rows, TABLE)))

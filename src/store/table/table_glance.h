@@ -21,3 +21,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableGlance, table_glance_clear)
 /* Leaves NULL in `pointer` unless the table has one, and this table_type in any case. */
 gboolean table_store_pointer(Db *db, const Name *name, const char *format, char **pointer,
                              GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
+void table_store_foresee_glance(Db *db, const Name *name);

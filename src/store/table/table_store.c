@@ -4,11 +4,10 @@
 #include "base/text.h"
 #include "store/lock/lock_holder.h"
 #include "store/name_sql.h"
-#include "store/partition/partition_store.h"
 #include "store/record/descriptor_store.h"
 #include "store/sequence.h"
-#include "store/table/history_store.h"
 #include "store/table/materialization_store.h"
+#include "store/table/table_hold.h"
 
 static const DbSequence table_sequence = {"MTable", "TBLS", "TBL_ID"};
 static const ParameterTable table_parameters = PARAMETER_TABLE("TABLE_PARAMS", "TBL_ID");
@@ -94,11 +93,16 @@ static gpointer fail_not_found(const Name *name, GError **error) {
   return fail_null(error, ERROR_NO_SUCH_OBJECT, "%s.%s table not found", name->catalog, name->text);
 }
 
+static Sql *condition_for(Db *db, const Name *name) {
+  Sql *condition = sql_new(NULL);
+  sql_narrow_to_table(condition, db, name);
+  return condition;
+}
+
 Record *table_store_get(Db *db, const Name *name, GError **error) {
   if (!name_check(name, NAME_OF_OBJECT, error))
     return NULL;
-  g_autoptr(Sql) condition = sql_new(NULL);
-  sql_narrow_to_table(condition, db, name);
+  g_autoptr(Sql) condition = condition_for(db, name);
   g_autoptr(GPtrArray) records =
       with_materializations(db, records_read_one(db, &table_kind, condition, error), error);
   if (records == NULL)
@@ -111,35 +115,12 @@ Record *table_store_get(Db *db, const Name *name, GError **error) {
   return fail_not_found(name, error);
 }
 
-/* Gives HISTORY_NEWEST_COLUMNS, and then lock_holder_columns. */
-static DbRows *hold_rows(Db *db, const Name *name, const char *other_key, GError **error) {
-  /* The database is found by a subquery, because a join would lock its row too. A table whose name
-   * only the collation takes for this one is held in vain, and then not found. */
-  g_autoptr(Sql) named = sql_new(NULL);
-  sql_add(named, "TBLS.TBL_NAME = ? AND TBLS.DB_ID = (SELECT DB_ID FROM DBS WHERE ",
-          db_comparable(db, "TBLS.TBL_NAME", name->object));
-  sql_narrow_to_database(named, db, name);
-  sql_add(named, ")");
-  g_autoptr(Sql) keys = sql_new(NULL);
-  if (other_key == NULL || text_equal(other_key, "metadata_location"))
-    sql_add(keys, "= 'metadata_location'");
-  else
-    sql_add(keys, "IN ('metadata_location', ?)",
-            db_comparable(db, "TABLE_PARAMS.PARAM_KEY", other_key));
-  g_autoptr(Sql) holder = lock_holder_columns(db, name);
-  const DbHold rows = {
-      .table = "TBLS",
-      .columns = HISTORY_NEWEST_COLUMNS,
-      .bound_columns = holder,
-      .condition = named,
-      .children = {.table = "TABLE_PARAMS", .key = "TBL_ID", .column = "PARAM_KEY", .test = keys}};
-  return db_hold(db, &rows, error);
-}
-
 Record *table_store_lock(Db *db, const Name *name, const char *other_key, GError **error) {
   if (!name_check(name, NAME_OF_OBJECT, error))
     return NULL;
-  g_autoptr(DbRows) locked = hold_rows(db, name, other_key, error);
+  g_autoptr(Sql) condition = condition_for(db, name);
+  records_foresee_one(db, &table_kind, condition);
+  g_autoptr(DbRows) locked = table_hold_one(db, name, other_key, error);
   if (locked == NULL)
     return NULL;
   Record *record = db_next(locked) ? table_store_get(db, name, error) : fail_not_found(name, error);
@@ -158,6 +139,22 @@ GPtrArray *table_store_get_many(Db *db, const Name *database, char *const *names
   sql_add(condition, " AND ");
   sql_match_names(condition, db, "TBLS.TBL_NAME", names, count);
   return with_materializations(db, records_read_many(db, &table_kind, condition, error), error);
+}
+
+static int compare_names(gconstpointer left, gconstpointer right) {
+  return strcmp((*(Record *const *)left)->table->tableName,
+                (*(Record *const *)right)->table->tableName);
+}
+
+GPtrArray *table_store_lock_many(Db *db, const Name *database, char *const *names, guint count,
+                                 GError **error) {
+  g_autoptr(GPtrArray) held = table_hold_many(db, database, names, count, error);
+  GPtrArray *records =
+      held != NULL ? table_store_get_many(db, database, (char **)held->pdata, held->len, error)
+                   : NULL;
+  if (records != NULL)
+    g_ptr_array_sort(records, compare_names);
+  return records;
 }
 
 #define TABLE_ROW_COLUMNS                                                                          \
@@ -200,7 +197,7 @@ static gboolean insert_descriptor(Db *db, const HmsTable *table, DescriptorIds *
 gboolean table_store_insert(Db *db, gint64 database_id, const HmsTable *table, gint64 *id,
                             GError **error) {
   Record ids = {.parent_id = database_id};
-  if (!db_take_new_ids(db, &table_sequence, 1, &ids.id, error))
+  if (!descriptors_take_owner_ids(db, &table_sequence, 1, TRUE, &ids.id, error))
     return FALSE;
   *id = ids.id;
   if (!insert_descriptor(db, table, &ids.ids, error))
@@ -269,57 +266,4 @@ gboolean table_store_update(Db *db, Record *stored, gint64 database_id, const Hm
 gboolean table_store_update_parameters(Db *db, const Record *stored, GHashTable *wanted,
                                        GError **error) {
   return parameters_update(db, &table_parameters, stored->id, stored->parameters, wanted, error);
-}
-
-/* Hive before 3.0 has indexes, each with a descriptor of its own, which this adds to `descriptors`.
- */
-static gboolean delete_indexes(Db *db, const GArray *ids, GArray *descriptors, GError **error) {
-  static const DbReference references[] = {{"INDEX_PARAMS", "INDEX_ID"}, {"IDXS", "INDEX_ID"}, {0}};
-  if (!db_has_table(db, "IDXS"))
-    return TRUE;
-  g_autoptr(Sql) sql = sql_new("SELECT INDEX_ID, SD_ID FROM IDXS WHERE ORIG_TBL_ID IN ");
-  sql_add_ids(sql, (gint64 *)ids->data, ids->len);
-  sql_add(sql, " OR INDEX_TBL_ID IN ");
-  sql_add_ids(sql, (gint64 *)ids->data, ids->len);
-  g_autoptr(DbRows) rows = sql_query(sql, db, error);
-  g_autoptr(GArray) indexes = id_list_new();
-  while (rows != NULL && db_next(rows)) {
-    g_array_append_vals(indexes, &(gint64){db_integer(rows, 0)}, 1);
-    g_array_append_vals(descriptors, &(gint64){db_integer(rows, 1)}, 1);
-  }
-  return rows != NULL && db_delete_references(db, references, indexes, error);
-}
-
-static gboolean delete_partitions(Db *db, const GArray *ids, GError **error) {
-  g_autoptr(GArray) partitions =
-      sql_query_ids_for_ids(db, "SELECT PART_ID FROM PARTITIONS WHERE TBL_ID IN ", ids, error);
-  return partitions != NULL && partition_store_delete(db, partitions, error);
-}
-
-gboolean table_store_delete(Db *db, Record *const *stored, guint count, GError **error) {
-  static const DbReference references[] = {{"TABLE_PARAMS", "TBL_ID"},
-                                           {"PARTITION_KEYS", "TBL_ID"},
-                                           {"TAB_COL_STATS", "TBL_ID"},
-                                           {"TBL_PRIVS", "TBL_ID"},
-                                           {"TBL_COL_PRIVS", "TBL_ID"},
-                                           {"MV_TABLES_USED", "TBL_ID"},
-                                           {"KEY_CONSTRAINTS", "PARENT_TBL_ID"},
-                                           {"KEY_CONSTRAINTS", "CHILD_TBL_ID"},
-                                           {"TBLS", "TBL_ID"},
-                                           {0}};
-  g_autoptr(GArray) ids = id_list_new();
-  g_autoptr(GArray) descriptors = id_list_new();
-  for (guint index = 0; index < count; index++) {
-    g_array_append_val(ids, stored[index]->id);
-    g_array_append_val(descriptors, stored[index]->ids.descriptor);
-    if (!materialization_store_delete(db, stored[index]->table, error))
-      return FALSE;
-  }
-  if (!delete_partitions(db, ids, error))
-    return FALSE;
-  if (!delete_indexes(db, ids, descriptors, error))
-    return FALSE;
-  if (!db_delete_references(db, references, ids, error))
-    return FALSE;
-  return descriptors_delete(db, descriptors, error);
 }

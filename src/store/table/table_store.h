@@ -15,6 +15,11 @@ Record *table_store_lock(Db *db, const Name *name, const char *other_key,
 GPtrArray *table_store_get_many(Db *db, const Name *database, char *const *names, guint count,
                                 GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
+/* The same, in the order of their names, and held as by table_store_lock. They have nothing of the
+ * history or of locks. */
+GPtrArray *table_store_lock_many(Db *db, const Name *database, char *const *names, guint count,
+                                 GError **error) G_GNUC_WARN_UNUSED_RESULT;
+
 gboolean table_store_insert(Db *db, gint64 database_id, const HmsTable *table, gint64 *id,
                             GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
@@ -24,8 +29,3 @@ gboolean table_store_update(Db *db, Record *stored, gint64 database_id, const Hm
 
 gboolean table_store_update_parameters(Db *db, const Record *stored, GHashTable *wanted,
                                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
-
-/* Deletes from one to SQL_LONGEST_LIST tables with every row that refers to them, including those
- * that only stock servers write. */
-gboolean table_store_delete(Db *db, Record *const *stored, guint count,
-                            GError **error) G_GNUC_WARN_UNUSED_RESULT;
