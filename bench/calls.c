@@ -101,7 +101,7 @@ static GString *two_texts(const char *method, const char *first, const char *sec
 }
 
 static GString *partitions_request(const Worker *self) {
-  return end_call(two_texts("get_partitions", BENCH_DATABASE, "partitioned"));
+  return end_call(two_texts("get_partitions", BENCH_DATABASE, self->table));
 }
 
 static GString *summaries_request(const Worker *self) {

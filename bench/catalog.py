@@ -1,5 +1,6 @@
-"""The benchmark's catalog: Iceberg tables of 20 columns and 14 parameters, and one Hive table."""
+"""The benchmark's catalog: Iceberg tables of 20 columns and 14 parameters, and Hive tables."""
 
+import itertools
 import json
 import uuid
 from pathlib import Path
@@ -81,10 +82,19 @@ def populate(port: int, warehouse: Path) -> None:
         client.create_database(ttypes.Database(DATABASE))
         for number in range(TABLES):
             client.create_table(iceberg_table(warehouse / f"{DATABASE}.db" / f"t{number}"))
-        table = hive_table(DATABASE, "partitioned", partitionKeys=columns("day string"))
-        table.sd.cols = columns(*COLUMNS)
-        table = client.created(table)
-        partitions = [partition(table, f"{number:05}") for number in range(PARTITIONS)]
+        add_partitions(client, ["partitioned"], calls=1)
+        add_partitions(client, ["grown", "neighbour"], calls=10)
+
+
+def add_partitions(client: Client, names: list[str], calls: int) -> None:
+    """The tables take turns, so over several calls their partitions' ids are mixed."""
+    requests = [hive_table(DATABASE, name, partitionKeys=columns("day string")) for name in names]
+    for request in requests:
+        request.sd.cols = columns(*COLUMNS)
+    tables = [client.created(request) for request in requests]
+    size = PARTITIONS // calls
+    for start, table in itertools.product(range(0, PARTITIONS, size), tables):
+        partitions = [partition(table, f"{number:05}") for number in range(start, start + size)]
         for each in partitions:
             each.parameters = {"numFiles": "4", "totalSize": "123456"}
         client.add_partitions(partitions)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from catalog import DATABASE
+from distance import Distance
 from measure import (
     COMMIT,
     GET_TABLE,
@@ -26,17 +27,29 @@ from support.process import resident_megabytes
 from support.stock_hms import StockHms
 from support.tools import NO_VERIFYING
 
+APART = Work("The same, 8 writers on 8 tables", "commit", 8)
 CONTENDED = Work("The same, 8 writers on one table", "commit", 8, "t0")
 WORK = [
     GET_TABLE,
     Work("Connect, `get_table`, close", "connect"),
     COMMIT,
-    Work("The same, 8 writers on 8 tables", "commit", 8),
+    APART,
     CONTENDED,
     Work("1,000 tables in one call", "tables"),
-    Work("2,000 partitions", "partitions"),
+    Work("2,000 partitions", "partitions", table="partitioned"),
+    Work("The same, added in ten calls", "partitions", table="grown"),
 ]
 RESULT_HEADINGS = ["median / p99, ms", "SQL"]
+HEADINGS = [
+    "Work",
+    "Stock, a second",
+    *RESULT_HEADINGS,
+    "icelatch",
+    *RESULT_HEADINGS,
+    "Ratio",
+    "Floor",
+]
+DISTANT_WORK = [GET_TABLE, COMMIT, APART, CONTENDED]
 ROUNDS = 5
 
 
@@ -83,9 +96,18 @@ def cost_row(title: str, theirs: float, own: float) -> list[str]:
     return [title, figure(theirs), "", "", figure(own), "", "", f"**1/{figure(theirs / own)}**", ""]
 
 
+def compare_at_a_distance(store: Any, warehouse: Path, version: str, seconds: float) -> None:
+    with (
+        Distance(store) as far,
+        Icelatch(far.url, warehouse) as node,
+        StockHms(version, far, warehouse, flags=NO_VERIFYING) as stock,
+    ):
+        rows = [row_for(far, work, stock, node, seconds) for work in DISTANT_WORK]
+    print_table(f"Against stock HMS {version}, with 1 ms to the database", [HEADINGS, *rows])
+
+
 def compare(store: Any, warehouse: Path, version: str, seconds: float) -> None:
-    sides = ["Stock, a second", *RESULT_HEADINGS, "icelatch", *RESULT_HEADINGS]
-    rows = [["Work", *sides, "Ratio", "Floor"]]
+    rows = [HEADINGS]
     with ExitStack() as stack:
         node, own_start = started(stack, lambda: Icelatch(store.url, warehouse))
         stock, their_start = started(

@@ -31,7 +31,7 @@ static gboolean get_tables(Worker *self, GError **error) {
 }
 
 static gboolean get_partitions(Worker *self, GError **error) {
-  const char *name = "partitioned";
+  const char *name = self->table;
   return discard(db_query(
       self->db, error,
       "SELECT p.PART_ID, p.PART_NAME, s.LOCATION, " FORMATS PARTITIONS

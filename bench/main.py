@@ -10,7 +10,7 @@ from typing import Any
 from against import against
 from bystanders import bystanders
 from catalog import populate
-from compare import compare
+from compare import compare, compare_at_a_distance
 from copies import copies
 from crowds import crowds
 from growth import growth
@@ -26,7 +26,7 @@ from support.postgres import Postgres
 from support.stores import MariaDb, as_hive_leaves_it, new_sqlite_store
 from support.tools import HIVE_LAYOUTS
 
-PARTS = ["2.3.10", "4.0.1", "scale", "crowds", "ownership", "bystanders", "sqlite"]
+PARTS = ["2.3.10", "4.0.1", "distance", "scale", "crowds", "ownership", "bystanders", "sqlite"]
 PARTS += ["replies", "growth", "moves", "postgres", "rest", "health", "policy", "copy"]
 
 
@@ -65,6 +65,9 @@ def run_part(database: MariaDb, part: str, seconds: float) -> None:
             health(database.new_store("4.0"), Path(folder))
         elif part == "policy":
             policy(new_catalog(database, "4.0", Path(folder)), Path(folder), seconds)
+        elif part == "distance":
+            store = new_catalog(database, "2.3", Path(folder))
+            compare_at_a_distance(store, Path(folder), "2.3.10", seconds)
         elif part == "copy":
             copies(database, Path(folder))
         elif part == "growth":

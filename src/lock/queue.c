@@ -8,6 +8,7 @@
 #include "config/settings.h"
 #include "lock/arrival.h"
 #include "lock/expiry.h"
+#include "lock/handover.h"
 #include "lock/lease.h"
 #include "lock/request.h"
 #include "lock/waiters.h"
@@ -149,11 +150,12 @@ static HmsLockResponse *hold_reply(Db *db, const LockRows *lock, Progress progre
   const gint64 start = progress.blocker != 0 ? g_get_monotonic_time() : 0;
   while (holding && progress.blocker != 0 &&
          (g_get_monotonic_time() < deadline || progress.next_expiry <= g_get_monotonic_time())) {
-    Progress seen;
+    Progress seen = {0};
     g_autoptr(GError) error = NULL;
     db_release(db);
-    holding = waiters_wait(lock->rows[0].id, progress.blocker, next_look(db, &progress, deadline));
-    if (!look(db, lock, &seen, &error)) {
+    const WaitEnd end = waiters_wait(lock, progress.blocker, next_look(db, &progress, deadline));
+    holding = end != WAIT_STOPPED;
+    if (end != WAIT_GRANTED && !look(db, lock, &seen, &error)) {
       report_failed_look(lock->rows[0].id, error);
       break;
     }
@@ -266,7 +268,8 @@ gboolean lock_heartbeat(Db *db, gint64 id, gint64 transaction, GError **error) {
 /* An unknown lock is no error: PyIceberg would report a good commit as failed. */
 gboolean lock_release(Db *db, gint64 id, GError **error) {
   gboolean found = FALSE;
-  if (!lock_store_delete(db, id, &found, error))
+  if (!lock_hand_over(db, id, &found, error) ||
+      (!found && !lock_store_delete(db, id, &found, error)))
     return FALSE;
   if (found) {
     waiters_wake(id);

@@ -88,7 +88,7 @@ gboolean turn_take(Turn *self, Db *db, const GPtrArray *tables, const Caller *ca
                   "Another writer has kept the lock on %s%s (rest.lock-wait). Nothing was "
                   "written; `icelatch locks` shows who holds it",
                   first, tables->len > 1 ? ", or on another of the transaction's tables" : "");
-    if (!waiters_wait(self->id, self->id, asked + SHORTEST_ROUND))
+    if (!waiters_pause(self->id, asked + SHORTEST_ROUND))
       return fail(error, ERROR_BUSY, "The server is stopping. Nothing was written");
   }
 }

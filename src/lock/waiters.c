@@ -2,13 +2,15 @@
 
 #include "base/periodic.h"
 #include "db/sql.h"
-#include "store/lock/lock_store.h"
 
 enum { POLL_MILLISECONDS = 50, RELEASES_REMEMBERED = 256 };
 
 typedef struct {
   gint64 own;
   gint64 blocker;
+  /* NULL if it cannot be handed a lock. */
+  const LockRows *lock;
+  gboolean is_granted;
   GCond woken;
   gboolean is_woken;
 } Waiter;
@@ -37,22 +39,73 @@ void waiters_wake(gint64 released) {
       wake(link->data);
 }
 
-gboolean waiters_wait(gint64 own, gint64 blocker, gint64 deadline) {
+void waiters_wake_granted(gint64 granted) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&room.mutex);
-  Waiter waiter = {.own = own, .blocker = blocker};
+  for (GList *link = room.waiters.head; link != NULL; link = link->next) {
+    Waiter *waiter = link->data;
+    waiter->is_granted |= waiter->own == granted;
+    if (waiter->own == granted)
+      wake(waiter);
+  }
+}
+
+static const char *keep(GStringChunk *texts, const char *text) {
+  return text != NULL ? g_string_chunk_insert(texts, text) : NULL;
+}
+
+static LockRows *copy_scope(const LockRows *lock, GStringChunk *texts) {
+  LockRows *copy = lock_rows_new(lock->count);
+  for (guint index = 0; index < lock->count; index++) {
+    const LockRow *row = &lock->rows[index];
+    copy->rows[index] = (LockRow){.id = row->id,
+                                  .component = row->component,
+                                  .type = row->type,
+                                  .database = keep(texts, row->database),
+                                  .table = keep(texts, row->table),
+                                  .partition = keep(texts, row->partition)};
+  }
+  return copy;
+}
+
+LockRows *waiters_copy_heir(gint64 released, GStringChunk *texts) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&room.mutex);
+  const Waiter *heir = NULL;
+  for (GList *link = room.waiters.head; link != NULL; link = link->next) {
+    const Waiter *waiter = link->data;
+    if (waiter->lock != NULL && waiter->blocker == released &&
+        (heir == NULL || waiter->own < heir->own))
+      heir = waiter;
+  }
+  return heir != NULL ? copy_scope(heir->lock, texts) : NULL;
+}
+
+static WaitEnd sleep_in_room(Waiter *waiter, gint64 deadline) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&room.mutex);
   for (guint slot = 0; slot < RELEASES_REMEMBERED; slot++)
-    waiter.is_woken |= room.recently_released[slot] == blocker;
-  GList link = {.data = &waiter};
-  g_cond_init(&waiter.woken);
+    waiter->is_woken |= room.recently_released[slot] == waiter->blocker;
+  GList link = {.data = waiter};
+  g_cond_init(&waiter->woken);
   if (g_queue_is_empty(&room.waiters))
     g_cond_signal(&room.changed);
   g_queue_push_tail_link(&room.waiters, &link);
-  while (room.running && !waiter.is_woken &&
-         g_cond_wait_until(&waiter.woken, &room.mutex, deadline))
+  while (room.running && !waiter->is_woken &&
+         g_cond_wait_until(&waiter->woken, &room.mutex, deadline))
     continue;
   g_queue_unlink(&room.waiters, &link);
-  g_cond_clear(&waiter.woken);
-  return room.running;
+  g_cond_clear(&waiter->woken);
+  return waiter->is_granted ? WAIT_GRANTED : room.running ? WAIT_OVER : WAIT_STOPPED;
+}
+
+/* Only a committing writer's lock is handed on. It is small, and has no transaction to keep alive.
+ */
+WaitEnd waiters_wait(const LockRows *own, gint64 blocker, gint64 deadline) {
+  const gboolean can_inherit = own->count == 1 && own->rows[0].has_lease;
+  return sleep_in_room(&(Waiter){own->rows[0].id, blocker, .lock = can_inherit ? own : NULL},
+                       deadline);
+}
+
+gboolean waiters_pause(gint64 own, gint64 deadline) {
+  return sleep_in_room(&(Waiter){.own = own, .blocker = own}, deadline) != WAIT_STOPPED;
 }
 
 static GArray *list_blockers(void) {

@@ -71,13 +71,14 @@ static gboolean change(Db *db, const char *sql, gint64 id, gboolean *found, GErr
   return done;
 }
 
+static const char grant[] =
+    "UPDATE HIVE_LOCKS SET HL_LOCK_STATE = 'a', HL_LAST_HEARTBEAT ="
+    " CASE WHEN " LOCK_NOT_IN_TRANSACTION " THEN NOW_MS() ELSE 0 END,"
+    " HL_ACQUIRED_AT = NOW_MS(), HL_BLOCKEDBY_EXT_ID = NULL, HL_BLOCKEDBY_INT_ID = NULL"
+    " WHERE HL_LOCK_EXT_ID = ?";
+
 gboolean lock_store_grant(Db *db, gint64 id, gboolean *found, GError **error) {
-  return change(db,
-                "UPDATE HIVE_LOCKS SET HL_LOCK_STATE = 'a', HL_LAST_HEARTBEAT ="
-                " CASE WHEN " LOCK_NOT_IN_TRANSACTION " THEN NOW_MS() ELSE 0 END,"
-                " HL_ACQUIRED_AT = NOW_MS(), HL_BLOCKEDBY_EXT_ID = NULL, HL_BLOCKEDBY_INT_ID = NULL"
-                " WHERE HL_LOCK_EXT_ID = ?",
-                id, found, error);
+  return change(db, grant, id, found, error);
 }
 
 gboolean lock_store_touch(Db *db, gint64 id, gboolean *found, GError **error) {
@@ -88,11 +89,21 @@ gboolean lock_store_touch(Db *db, gint64 id, gboolean *found, GError **error) {
 }
 
 /* The mark is left to lock_store_tidy, which saves every commit a transaction. */
+static const char release[] = "DELETE FROM HIVE_LOCKS WHERE HL_LOCK_EXT_ID = ?"
+                              " AND (" LOCK_NOT_IN_TRANSACTION " OR HL_LOCK_STATE = 'w')";
+
 gboolean lock_store_delete(Db *db, gint64 id, gboolean *found, GError **error) {
-  return change(db,
-                "DELETE FROM HIVE_LOCKS WHERE HL_LOCK_EXT_ID = ?"
-                " AND (" LOCK_NOT_IN_TRANSACTION " OR HL_LOCK_STATE = 'w')",
-                id, found, error);
+  return change(db, release, id, found, error);
+}
+
+/* Asking afterwards takes no round trip of its own, as a count of rows would. */
+gboolean lock_store_hand_over(Db *db, gint64 holder, gint64 heir, gboolean *found, GError **error) {
+  if (!db_execute(db, error, release, holder) || !db_execute(db, error, grant, heir))
+    return FALSE;
+  g_autoptr(GArray) own = id_list_of(heir);
+  g_autoptr(GArray) left = lock_store_existing(db, own, error);
+  *found = left != NULL && left->len > 0;
+  return left != NULL;
 }
 
 gboolean lock_store_delete_of_transaction(Db *db, gint64 transaction, GArray *locks,
