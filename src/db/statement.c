@@ -78,16 +78,36 @@ void sql_add_texts(Sql *self, char *const *texts, guint count) {
   sql_add(self, ")");
 }
 
+/* The first and last id of each run, within which few are missing. */
+static GArray *find_runs(const gint64 *ids, guint count) {
+  const gboolean is_one = (guint64)ids[count - 1] - (guint64)ids[0] < count + count / 2;
+  GArray *bounds = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(gint64)), ids, 1);
+  for (guint index = 1; !is_one && index < count; index++)
+    if ((guint64)ids[index] - (guint64)ids[index - 1] > 2)
+      g_array_append_vals(bounds, &ids[index - 1], 2);
+  return g_array_append_vals(bounds, &ids[count - 1], 1);
+}
+
+static void add_runs(Sql *self, const char *column, const gint64 *bounds, gsize count) {
+  for (gsize index = 0; index < sql_padded_length(count); index++) {
+    const gint64 *run = &bounds[2 * MIN(index, count - 1)];
+    sql_add_names(self, index == 0 ? "(%s" : " OR %s", column);
+    sql_add(self, " BETWEEN ? AND ?", run[0], run[1]);
+  }
+  sql_add(self, ")");
+}
+
+/* A database reads a run in one sweep, and looks up each id of a list apart. */
 void sql_cover_ids(Sql *self, const char *column, const GArray *sorted) {
+  enum { MOST_RUNS = 64, SHORTEST_USUAL_RUN = 8 };
   const gint64 *ids = (const gint64 *)sorted->data;
-  const guint count = sorted->len;
-  sql_add(self, column);
-  if (count > 1 && (guint64)ids[count - 1] - (guint64)ids[0] < count + count / 2) {
-    sql_add(self, " BETWEEN ? AND ?", ids[0], ids[count - 1]);
+  g_autoptr(GArray) bounds = sorted->len > 1 ? find_runs(ids, sorted->len) : NULL;
+  if (bounds != NULL && bounds->len / 2 <= CLAMP(sorted->len / SHORTEST_USUAL_RUN, 1, MOST_RUNS)) {
+    add_runs(self, column, (const gint64 *)bounds->data, bounds->len / 2);
     return;
   }
-  sql_add(self, " IN ");
-  sql_add_ids(self, ids, count);
+  sql_add_names(self, "%s IN ", column);
+  sql_add_ids(self, ids, sorted->len);
 }
 
 void sql_add_limit(Sql *self, gint64 limit) {

@@ -49,7 +49,7 @@ void sql_add_ids(Sql *self, const gint64 *ids, guint count);
 void sql_add_texts(Sql *self, char *const *texts, guint count);
 
 /* Appends a condition that the column's rows with these sorted ids meet. Ids that lie close
- * together are asked for as a range, which is far quicker, so some other rows may meet it too. */
+ * together are asked for as ranges, which is far quicker, so some other rows may meet it too. */
 void sql_cover_ids(Sql *self, const char *column, const GArray *sorted);
 
 /* Makes the text match only itself, in a LIKE with ESCAPE '!'. */

@@ -62,17 +62,16 @@ static GPtrArray *gather(Member *leader, guint most_rows) {
   return members;
 }
 
-/* Any other failure may be one request's fault, or be over by now. */
-static gboolean concerns_all(const GError *failure) {
-  return failure == NULL || error_is(failure, ERROR_STORE) ||
-         error_is(failure, ERROR_OUTCOME_UNKNOWN);
+/* Any other failure may be one request's fault, or be over by now. Nobody waits for a slow one twice. */
+static gboolean concerns_all(const GError *failure, GTimeSpan duration) {
+  return failure == NULL || error_is(failure, ERROR_OUTCOME_UNKNOWN) ||
+         (error_is(failure, ERROR_STORE) && duration >= G_TIME_SPAN_SECOND);
 }
 
-static void disband(const GPtrArray *members, const GError *failure) {
+static void disband(const GPtrArray *members, gboolean is_done, const GError *failure) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate.mutex);
   for (guint index = 0; index < members->len; index++) {
     Member *member = members->pdata[index];
-    const gboolean is_done = concerns_all(failure) || members->len == 1;
     member->failure = is_done && failure != NULL ? g_error_copy(failure) : NULL;
     set_state(member, is_done ? MEMBER_IS_DONE : MEMBER_GOES_ALONE);
   }
@@ -88,8 +87,9 @@ static void lead(Member *self, Db *db, guint most_rows, ArriveFunc arrive) {
   for (guint index = 0; index < members->len; index++)
     arrivals[index] = ((Member *)members->pdata[index])->arrival;
   g_autoptr(GError) failure = NULL;
+  const gint64 start = g_get_monotonic_time();
   arrive(db, arrivals, members->len, &failure);
-  disband(members, failure);
+  disband(members, members->len == 1 || concerns_all(failure, g_get_monotonic_time() - start), failure);
 }
 
 gboolean company_arrive(Db *db, Arrival arrival, guint most_rows, ArriveFunc arrive,

@@ -102,6 +102,15 @@ def server_store(request, database):
 
 
 @pytest.fixture(scope="session")
+def batching_store(server_store):
+    """The same, on a server that takes several statements in one round trip."""
+    has_blocks = "SELECT 1 WHERE VERSION() LIKE '10.%MariaDB%'"
+    if server_store.kind == "mysql" and not server_store.sql(has_blocks):
+        pytest.skip("only MariaDB 10 is sent blocks")
+    return server_store
+
+
+@pytest.fixture(scope="session")
 def sqlite_store(layout, tmp_path_factory):
     """Like idle_store, for what does not depend on the database."""
     return new_sqlite_store(tmp_path_factory.mktemp("store"), layout)

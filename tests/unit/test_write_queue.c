@@ -2,6 +2,7 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "db/sql.h"
 #include "db/write.h"
 #include "store/schema/founding.h"
 #include "store/schema/schema.h"
@@ -64,11 +65,11 @@ static void test_writes_wait_and_are_counted_once(void) {
   g_assert_cmpuint(counter_value(COUNTER_STATEMENTS), ==, before);
   g_assert_true(db_flush(db, NULL));
   g_assert_cmpuint(counter_value(COUNTER_STATEMENTS), ==, before + 5);
-  insert_rows(db, 6, 1000);
-  g_assert_cmpuint(counter_value(COUNTER_STATEMENTS), >, before + 500);
+  insert_rows(db, 6, 3000);
+  g_assert_cmpuint(counter_value(COUNTER_STATEMENTS), >, before + 1500);
   g_assert_true(db_commit(db, NULL));
-  g_assert_cmpuint(counter_value(COUNTER_STATEMENTS), ==, before + 1001);
-  g_assert_cmpint(row_count(db), ==, 1000);
+  g_assert_cmpuint(counter_value(COUNTER_STATEMENTS), ==, before + 3001);
+  g_assert_cmpint(row_count(db), ==, 3000);
 }
 
 static void test_release_drops_the_queue(void) {
@@ -173,6 +174,78 @@ static void test_nothing_behind_a_deadlock_is_written(void) {
   g_assert_cmpint(number(db, "SELECT COUNT(*) FROM SERDES WHERE NAME = 'rival'"), ==, 2);
 }
 
+static const char counting[] = "SELECT COUNT(*) FROM SERDES WHERE SERDE_ID >= ?";
+
+/* Has the count from id 1 sent behind another query. */
+static void foresee_count(Db *db) {
+  g_autoptr(Sql) sql = sql_new(NULL);
+  sql_add(sql, counting, 1);
+  db_foresee(db, sql, DB_FEW_ROWS);
+  g_assert_true(db_is_answering(db, NULL));
+}
+
+static void assert_count(Db *db, gint64 from, gint64 expected, guint64 statements) {
+  const guint64 before = counter_value(COUNTER_STATEMENTS);
+  gint64 found = 0;
+  g_assert_true(db_take_integer(db_query(db, NULL, counting, from), &found));
+  g_assert_cmpint(found, ==, expected);
+  g_assert_cmpuint(counter_value(COUNTER_STATEMENTS) - before, ==, statements);
+}
+
+static void test_a_foreseen_answer_is_given_once_and_for_its_values(void) {
+  if (skip_without_queue())
+    return;
+  g_autoptr(Db) db = begin_with_rows(2);
+  insert_rows(db, 3, 3);
+  foresee_count(db);
+  assert_count(db, 2, 2, 1);
+  assert_count(db, 1, 3, 0);
+  assert_count(db, 1, 3, 1);
+}
+
+static void test_a_foreseen_answer_is_never_stale(void) {
+  if (skip_without_queue())
+    return;
+  g_autoptr(Db) db = begin_with_rows(1);
+  g_autoptr(Db) other = db_new(pool);
+  foresee_count(db);
+  insert_rows(db, 2, 2);
+  assert_count(db, 1, 2, 2);
+
+  foresee_count(db);
+  insert_rows(other, 3, 3);
+  g_autoptr(Sql) first = sql_new("SERDE_ID = 1");
+  db_rows_free(db_hold(db, &(DbHold){.table = "SERDES", .columns = "NAME", .condition = first}, NULL));
+  assert_count(db, 1, 3, 1);
+
+  foresee_count(db);
+  g_assert_true(db_commit(db, NULL));
+  insert_rows(other, 4, 4);
+  assert_count(db, 1, 4, 1);
+}
+
+/* Runs of any length, with gaps of any length between them. */
+static void test_a_cover_has_every_id_and_few_others(void) {
+  enum { ROWS = 1000 };
+  g_autoptr(Db) db = begin_with_rows(0);
+  g_autoptr(GRand) random = g_rand_new_with_seed(5);
+  insert_rows(db, 1, ROWS);
+  for (guint round = 0; round < 100; round++) {
+    const int longest_run = 1 << g_rand_int_range(random, 1, 9);
+    const int longest_gap = 1 << g_rand_int_range(random, 1, 11);
+    g_autoptr(GArray) ids = id_list_new();
+    for (gint64 id = 1; id <= ROWS; id += g_rand_int_range(random, 0, longest_gap))
+      for (int left = g_rand_int_range(random, 1, longest_run); left > 0 && id <= ROWS; left--, id++)
+        g_array_append_val(ids, id);
+    g_autoptr(Sql) sql = sql_new("SELECT SERDE_ID FROM SERDES WHERE ");
+    sql_cover_ids(sql, "SERDE_ID", ids);
+    g_autoptr(GArray) found = id_list_sort(db_take_ids(sql_query(sql, db, NULL)));
+    g_assert_cmpuint(found->len, <, 2 * ids->len);
+    for (guint index = 0; index < ids->len; index++)
+      g_assert_true(id_list_contains(found, g_array_index(ids, gint64, index)));
+  }
+}
+
 int main(int count, char **arguments) {
   g_test_init(&count, &arguments, NULL);
   g_autofree char *folder = g_dir_make_tmp("icelatch-XXXXXX", NULL);
@@ -189,6 +262,9 @@ int main(int count, char **arguments) {
   g_test_add_func("/queue/duplicate", test_a_duplicate_key_fails_the_commit);
   g_test_add_func("/queue/ignored-failure", test_an_ignored_failure_is_never_committed);
   g_test_add_func("/queue/deadlock", test_nothing_behind_a_deadlock_is_written);
+  g_test_add_func("/foresight/once", test_a_foreseen_answer_is_given_once_and_for_its_values);
+  g_test_add_func("/foresight/fresh", test_a_foreseen_answer_is_never_stale);
+  g_test_add_func("/ids/cover", test_a_cover_has_every_id_and_few_others);
   int status = g_test_run();
   db_pool_free(pool);
   g_remove(embedded + strlen("sqlite:"));

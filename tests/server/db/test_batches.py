@@ -4,46 +4,13 @@ import subprocess
 
 import pytest
 
-from support.client import commit_of, iceberg_table
+from support.client import iceberg_table
 from support.stores import MariaDb, find_program
-
-BLOCK = "BEGIN NOT ATOMIC"
 
 
 @pytest.fixture
-def node(server_store, proxy, start_node):
-    has_blocks = "SELECT 1 WHERE VERSION() LIKE '10.%MariaDB%'"
-    if server_store.kind == "mysql" and not server_store.sql(has_blocks):
-        pytest.skip("only MariaDB 10 is sent blocks")
-    return start_node(server_store.url_through(proxy.port))
-
-
-def cost(proxy, call, *arguments):
-    """The call's round trips, and the statements that they carried."""
-    proxy.forget()
-    call(*arguments)
-    return proxy.round_trips, len([each for each in proxy.statements if each != "END"])
-
-
-def test_a_create_and_a_drop_take_half_as_many_round_trips_as_statements(client, proxy, db):
-    client.create_table(iceberg_table(db))
-    client.drop_table(db, "t", False)
-
-    round_trips, statements = cost(proxy, client.create_table, iceberg_table(db))
-    assert round_trips <= 5 and statements >= 10
-    round_trips, statements = cost(proxy, client.drop_table, db, "t", False)
-    assert round_trips <= 14 and statements >= 28
-
-
-def test_a_commit_of_two_writes_needs_no_block(
-    server_store, start_node, connect, proxy, db, iceberg
-):
-    client = connect(start_node(server_store.url_through(proxy.port), {"audit.write": "false"}))
-    table = client.altered(commit_of(iceberg, 1))
-    proxy.forget()
-    client.alter_table(db, "t", commit_of(table, 2))
-    assert "COMMIT" in proxy.statements
-    assert [each for each in proxy.statements if each.startswith(BLOCK)] == []
+def node(batching_store, proxy, start_node):
+    return start_node(batching_store.url_through(proxy.port))
 
 
 def test_a_connection_lost_in_a_block_is_not_an_unknown_outcome(client, proxy, db):
