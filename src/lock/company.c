@@ -62,7 +62,8 @@ static GPtrArray *gather(Member *leader, guint most_rows) {
   return members;
 }
 
-/* Any other failure may be one request's fault, or be over by now. Nobody waits for a slow one twice. */
+/* Any other failure may be one request's fault, or be over by now. Nobody waits for a slow one
+ * twice. */
 static gboolean concerns_all(const GError *failure, GTimeSpan duration) {
   return failure == NULL || error_is(failure, ERROR_OUTCOME_UNKNOWN) ||
          (error_is(failure, ERROR_STORE) && duration >= G_TIME_SPAN_SECOND);
@@ -89,7 +90,8 @@ static void lead(Member *self, Db *db, guint most_rows, ArriveFunc arrive) {
   g_autoptr(GError) failure = NULL;
   const gint64 start = g_get_monotonic_time();
   arrive(db, arrivals, members->len, &failure);
-  disband(members, members->len == 1 || concerns_all(failure, g_get_monotonic_time() - start), failure);
+  disband(members, members->len == 1 || concerns_all(failure, g_get_monotonic_time() - start),
+          failure);
 }
 
 gboolean company_arrive(Db *db, Arrival arrival, guint most_rows, ArriveFunc arrive,

@@ -215,7 +215,8 @@ static void test_a_foreseen_answer_is_never_stale(void) {
   foresee_count(db);
   insert_rows(other, 3, 3);
   g_autoptr(Sql) first = sql_new("SERDE_ID = 1");
-  db_rows_free(db_hold(db, &(DbHold){.table = "SERDES", .columns = "NAME", .condition = first}, NULL));
+  db_rows_free(
+      db_hold(db, &(DbHold){.table = "SERDES", .columns = "NAME", .condition = first}, NULL));
   assert_count(db, 1, 3, 1);
 
   foresee_count(db);
@@ -235,7 +236,8 @@ static void test_a_cover_has_every_id_and_few_others(void) {
     const int longest_gap = 1 << g_rand_int_range(random, 1, 11);
     g_autoptr(GArray) ids = id_list_new();
     for (gint64 id = 1; id <= ROWS; id += g_rand_int_range(random, 0, longest_gap))
-      for (int left = g_rand_int_range(random, 1, longest_run); left > 0 && id <= ROWS; left--, id++)
+      for (int left = g_rand_int_range(random, 1, longest_run); left > 0 && id <= ROWS;
+           left--, id++)
         g_array_append_val(ids, id);
     g_autoptr(Sql) sql = sql_new("SELECT SERDE_ID FROM SERDES WHERE ");
     sql_cover_ids(sql, "SERDE_ID", ids);

@@ -96,14 +96,8 @@ gboolean lock_store_delete(Db *db, gint64 id, gboolean *found, GError **error) {
   return change(db, release, id, found, error);
 }
 
-/* Asking afterwards takes no round trip of its own, as a count of rows would. */
-gboolean lock_store_hand_over(Db *db, gint64 holder, gint64 heir, gboolean *found, GError **error) {
-  if (!db_execute(db, error, release, holder) || !db_execute(db, error, grant, heir))
-    return FALSE;
-  g_autoptr(GArray) own = id_list_of(heir);
-  g_autoptr(GArray) left = lock_store_existing(db, own, error);
-  *found = left != NULL && left->len > 0;
-  return left != NULL;
+gboolean lock_store_hand_over(Db *db, gint64 holder, gint64 heir, GError **error) {
+  return db_execute(db, error, release, holder) && db_execute(db, error, grant, heir);
 }
 
 gboolean lock_store_delete_of_transaction(Db *db, gint64 transaction, GArray *locks,

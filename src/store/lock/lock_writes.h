@@ -22,8 +22,8 @@ gboolean lock_store_touch(Db *db, gint64 id, gboolean *found,
 /* Leaves alone an acquired lock of a transaction. */
 gboolean lock_store_delete(Db *db, gint64 id, gboolean *found,
                            GError **error) G_GNUC_WARN_UNUSED_RESULT;
-/* Deletes one and grants the other, inside the caller's transaction. `found` is about the heir. */
-gboolean lock_store_hand_over(Db *db, gint64 holder, gint64 heir, gboolean *found,
+/* Deletes one and grants the other, inside the caller's transaction. */
+gboolean lock_store_hand_over(Db *db, gint64 holder, gint64 heir,
                               GError **error) G_GNUC_WARN_UNUSED_RESULT;
 
 /* Appends their ids to `locks`. The transaction's row must be held. */

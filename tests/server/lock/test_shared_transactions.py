@@ -42,7 +42,9 @@ def arrive_behind_another(node, connect, proxy, db, requests, then=lambda: None)
 def test_requests_that_come_together_take_their_ids_together(node, connect, proxy, db):
     def shared(attempt):
         requests = [lock_on(db, f"t{attempt}_{number}") for number in range(6)]
-        replies = [r.result(PATIENCE) for r in arrive_behind_another(node, connect, proxy, db, requests)]
+        replies = [
+            r.result(PATIENCE) for r in arrive_behind_another(node, connect, proxy, db, requests)
+        ]
         assert {reply.state for reply in replies} == {LockState.ACQUIRED}
         assert len({reply.lockid for reply in replies}) == 6
         client = connect(node)
@@ -56,12 +58,16 @@ def test_rivals_in_one_transaction_keep_the_order_of_their_ids(
     node, connect, proxy, server_store, db
 ):
     requests = [lock_on(db) for _ in range(6)]
-    replies = [r.result(PATIENCE) for r in arrive_behind_another(node, connect, proxy, db, requests)]
+    replies = [
+        r.result(PATIENCE) for r in arrive_behind_another(node, connect, proxy, db, requests)
+    ]
     first, *others = sorted(replies, key=lambda reply: reply.lockid)
     assert first.state == LockState.ACQUIRED
     assert {reply.state for reply in others} == {LockState.WAITING}
     for reply in others:
-        [(state, blocker)] = lock_rows(server_store, reply.lockid, "HL_LOCK_STATE, HL_BLOCKEDBY_EXT_ID")
+        [(state, blocker)] = lock_rows(
+            server_store, reply.lockid, "HL_LOCK_STATE, HL_BLOCKEDBY_EXT_ID"
+        )
         assert state == "w" and first.lockid <= blocker < reply.lockid
     assert stock_lock(server_store, db, state="w") == others[-1].lockid + 1
 
@@ -124,7 +130,11 @@ def test_a_lock_is_handed_on_in_the_transaction_that_frees_it(
     trap.released.set()
     unlock.result(PATIENCE)
     assert reply.result(PATIENCE) == ttypes.LockResponse(heir, LockState.ACQUIRED)
-    assert [lock_rows(server_store, each) for each in (holder, heir, last)] == [[], [("a",)], [("w",)]]
+    assert [lock_rows(server_store, each) for each in (holder, heir, last)] == [
+        [],
+        [("a",)],
+        [("w",)],
+    ]
     client.release(heir)
     assert later.result(PATIENCE).state == LockState.ACQUIRED
 
@@ -135,7 +145,9 @@ def test_it_is_not_handed_past_another_lock(
 ):
     kind = LockType.SHARED_READ if rival == "second holder" else LockType.EXCLUSIVE
     holder = client.acquire(lock_on(db, kind=kind))
-    other = stock_lock(server_store, db, **({"state": "w"} if kind == LockType.EXCLUSIVE else {"kind": "r"}))
+    other = stock_lock(
+        server_store, db, **({"state": "w"} if kind == LockType.EXCLUSIVE else {"kind": "r"})
+    )
     heir, reply = waiting_for(client, connect(node), lock_on(db), db)
     client.release(holder)
     time.sleep(0.1)
