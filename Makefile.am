@@ -15,9 +15,9 @@ nobase_dist_doc_DATA = README.md thrift/icelatch_admin.thrift \
 	etc/alerts.yml etc/grafana.json etc/icelatch.conf \
 	etc/kubernetes/icelatch.yaml etc/kubernetes/schema-init.yaml \
 	docs/api.md docs/architecture.md docs/backup.md docs/commands.md docs/configuration.md \
-	docs/containers.md docs/guarantees.md docs/hive.md docs/migration.md docs/operations.md \
-	docs/performance.md docs/postgresql.md docs/rest.md docs/security.md docs/service.md \
-	docs/status-page.png docs/site-files.md docs/storage.md
+	docs/containers.md docs/guarantees.md docs/hive.md docs/methods.md docs/migration.md \
+	docs/operations.md docs/performance.md docs/postgresql.md docs/rest.md docs/security.md \
+	docs/service.md docs/status-page.png docs/site-files.md docs/storage.md
 dist_man1_MANS = docs/icelatch.1
 EXTRA_DIST = LICENSE scripts systemd etc/icelatch.bash Containerfile .dockerignore \
 	debian/changelog debian/clean debian/control debian/copyright debian/install \

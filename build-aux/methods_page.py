@@ -1,6 +1,6 @@
-"""Rewrite the table of methods at the end of docs/api.md, or with --check only compare it.
+"""Write docs/methods.md, or with --check only compare it.
 
-Usage: api_page.py SERVICE.json [--check]
+Usage: methods_page.py SERVICE.json [--check]
 """
 
 import json
@@ -10,8 +10,7 @@ from pathlib import Path
 import access_table
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs/api.md"
-HEADING = "\n## Methods\n"
+PAGE = ROOT / "docs/methods.md"
 
 
 def hive_methods() -> set[str]:
@@ -25,15 +24,16 @@ def row(name: str, served: set[str], declared: dict[str, access_table.Declaratio
     return f"| `{name}` | forwarded | |"
 
 
-def table(served: set[str]) -> str:
+def page(served: set[str]) -> str:
     hive = hive_methods()
     declared = access_table.parse(ROOT / "thrift/access.txt")
     rows = [row(name, served, declared) for name in sorted(hive)]
     others = ", ".join(f"`{name}` ({declared[name].action})" for name in sorted(served - hive))
     return "\n".join(
         [
+            "# Methods",
             "",
-            "`make -C build api-page` writes this section from the table of methods.",
+            "`make -C build methods-page` writes this page. [api.md](api.md) explains each status.",
             "",
             f"Of Hive 4's {len(hive)} methods, {len(hive & served)} are served and"
             f" {len(hive - served)} are forwarded.",
@@ -52,12 +52,11 @@ def table(served: set[str]) -> str:
 
 def main() -> None:
     service = json.loads(Path(sys.argv[1]).read_text())["services"][0]
-    page = PAGE.read_text()
-    current = page.split(HEADING)[0] + HEADING + table({m["name"] for m in service["functions"]})
+    current = page({m["name"] for m in service["functions"]})
     if "--check" not in sys.argv:
         PAGE.write_text(current)
-    elif page != current:
-        sys.exit("docs/api.md is out of date; run `make -C build api-page`")
+    elif not PAGE.exists() or PAGE.read_text() != current:
+        sys.exit("docs/methods.md is out of date; run `make -C build methods-page`")
 
 
 if __name__ == "__main__":
