@@ -2,6 +2,7 @@
 #include "hive/avro_columns.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 
 #include <jansson.h>
@@ -17,13 +18,9 @@ typedef struct {
 
 static char *type_of(Reader *self, const json_t *schema, const char *space, GError **error);
 
-static const char *member(const json_t *schema, const char *key) {
-  return json_string_value(json_object_get(schema, key));
-}
-
 /* Some writers put a number in quotes. */
 static int number_member(const json_t *schema, const char *key) {
-  const char *text = member(schema, key);
+  const char *text = member_text(schema, key);
   const double number =
       text != NULL ? g_ascii_strtod(text, NULL) : json_number_value(json_object_get(schema, key));
   return number >= 0 && number <= G_MAXINT ? (int)number : -1;
@@ -52,7 +49,7 @@ static char *type_named(const Reader *self, const char *name, const char *space,
 }
 
 static gboolean has_sizes_of_hive(const json_t *schema) {
-  const char *logical = member(schema, "logicalType");
+  const char *logical = member_text(schema, "logicalType");
   const int precision = number_member(schema, "precision");
   const int scale = number_member(schema, "scale");
   const int length = number_member(schema, "maxLength");
@@ -65,7 +62,7 @@ static gboolean has_sizes_of_hive(const json_t *schema) {
 
 /* Hive knows only these logical types. NULL for any other. */
 static char *logical_type(const json_t *schema, const char *type) {
-  const char *logical = member(schema, "logicalType");
+  const char *logical = member_text(schema, "logicalType");
   if (text_equal(type, "bytes") && text_equal_caseless(logical, "decimal"))
     return g_strdup_printf("decimal(%d,%d)", number_member(schema, "precision"),
                            number_member(schema, "scale"));
@@ -106,13 +103,13 @@ static gboolean visit_fields(Reader *self, const json_t *record, const char *nam
   g_hash_table_insert(self->named, g_strdup(name), NULL);
   for (size_t index = 0; index < json_array_size(fields); index++) {
     const json_t *field = json_array_get(fields, index);
-    if (member(field, "name") == NULL)
+    if (member_text(field, "name") == NULL)
       return fail(error, ERROR_DAMAGED, "a field of %.100s has no name", name);
-    g_autofree char *column = text_fold(member(field, "name"));
+    g_autofree char *column = text_fold(member_text(field, "name"));
     g_autofree char *type = type_of(self, json_object_get(field, "type"), space, error);
     if (type == NULL)
       return FALSE;
-    visit(column, type, text_or(member(field, "doc"), ""), data);
+    visit(column, type, text_or(member_text(field, "doc"), ""), data);
   }
   return TRUE;
 }
@@ -123,13 +120,13 @@ static void append_field(const char *name, const char *type, const char *comment
 }
 
 static gboolean is_record(const json_t *schema) {
-  return text_equal(member(schema, "type"), "record") ||
-         text_equal(member(schema, "type"), "error");
+  return text_equal(member_text(schema, "type"), "record") ||
+         text_equal(member_text(schema, "type"), "error");
 }
 
 static char *name_defined(const json_t *schema, const char *space) {
-  return full_name(text_or(member(schema, "name"), ""),
-                   text_or(member(schema, "namespace"), space));
+  return full_name(text_or(member_text(schema, "name"), ""),
+                   text_or(member_text(schema, "namespace"), space));
 }
 
 static char *define_type(Reader *self, const json_t *schema, const char *space, GError **error) {
@@ -137,15 +134,16 @@ static char *define_type(Reader *self, const json_t *schema, const char *space, 
   g_autoptr(GString) fields = g_string_new(NULL);
   if (is_record(schema) && !visit_fields(self, schema, name, append_field, fields, error))
     return NULL;
-  char *type = is_record(schema)
-                   ? g_strdup_printf("struct<%s>", fields->str)
-                   : g_strdup(text_equal(member(schema, "type"), "enum") ? "string" : "binary");
+  char *type =
+      is_record(schema)
+          ? g_strdup_printf("struct<%s>", fields->str)
+          : g_strdup(text_equal(member_text(schema, "type"), "enum") ? "string" : "binary");
   g_hash_table_insert(self->named, g_steal_pointer(&name), g_strdup(type));
   return type;
 }
 
 static char *described_type(Reader *self, const json_t *schema, const char *space, GError **error) {
-  const char *type = member(schema, "type");
+  const char *type = member_text(schema, "type");
   if (type == NULL)
     return fail_null(error, ERROR_DAMAGED, "a field, an array or a map has no type");
   if (is_record(schema) || text_equal(type, "enum") || text_equal(type, "fixed"))

@@ -1,8 +1,8 @@
 #include "iceberg/metadata.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
-#include "iceberg/member.h"
 #include "iceberg/metadata_file.h"
 
 enum { MAX_EARLIER_FILES = 100, MAX_PARTITION_FIELDS = 256, MAX_SOURCE_NAME = 1024 };

@@ -1,6 +1,7 @@
 #include "iceberg/metadata_file.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "iceberg/unpacker.h"
 #include "warehouse/warehouse.h"
 
@@ -25,7 +26,7 @@ gboolean skeleton_is_view(const json_t *skeleton) {
 
 const char *skeleton_uuid(const json_t *skeleton) {
   const char *key = skeleton_is_view(skeleton) ? "view-uuid" : "table-uuid";
-  return json_string_value(json_object_get(skeleton, key));
+  return member_text(skeleton, key);
 }
 
 static gboolean offer_uuid(Scan *self, GError **error) {
@@ -56,7 +57,7 @@ static gboolean require(const json_t *skeleton, const char *key, json_type type,
 
 /* A false refusal blocks commits, so this asks only for what every writer writes. */
 static gboolean check_skeleton(const json_t *skeleton, GError **error) {
-  const json_int_t version = json_integer_value(json_object_get(skeleton, "format-version"));
+  const json_int_t version = member_number(skeleton, "format-version");
   const gboolean is_view = skeleton_is_view(skeleton);
   if (version < 1)
     return fail(error, ERROR_DAMAGED,

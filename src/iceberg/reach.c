@@ -1,9 +1,9 @@
 #include "iceberg/reach.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "iceberg/check/manifest.h"
-#include "iceberg/member.h"
 #include "iceberg/metadata_file.h"
 #include "store/files/location_store.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "catalog/iceberg/entries.h"
 #include "catalog/receipts.h"
@@ -53,7 +54,7 @@ void idempotency_prepare(RestCall *call, const char *user) {
 /* If later commits have deleted the file, the client gets the present one. The change has landed,
  * so no failure here may look like a refusal. */
 static gboolean replay_metadata(RestCall *call, const char *pointer, GError **error) {
-  const char *created = json_string_value(json_object_get(call->body, "name"));
+  const char *created = member_text(call->body, "name");
   g_autoptr(Name) name = name_new(NULL, call->name->database, text_or(call->name->object, created));
   g_auto(MetadataText) text = {.location = g_strdup(pointer)};
   g_autoptr(GError) failure = NULL;

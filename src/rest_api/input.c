@@ -1,6 +1,7 @@
 #include "rest_api/input.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "iceberg/text/json_size.h"
@@ -121,7 +122,7 @@ Name *input_identifier(const json_t *holder, const char *key, GError **error) {
   if (!input_check(holder, key, JSON_OBJECT, REQUIRED, error) ||
       !input_check(identifier, "name", JSON_STRING, REQUIRED, error))
     return NULL;
-  return name_in(identifier, json_string_value(json_object_get(identifier, "name")), error);
+  return name_in(identifier, member_text(identifier, "name"), error);
 }
 
 gboolean input_query(const RestRequest *request, const char *key, char **value, GError **error) {

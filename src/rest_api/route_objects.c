@@ -1,5 +1,6 @@
 #include "rest_api/route_objects.h"
 
+#include "base/member.h"
 #include "base/text.h"
 #include "rest_api/input.h"
 
@@ -24,8 +25,7 @@ static void add_update(AccessList *list, const json_t *change, Name *name) {
 }
 
 static void add_new_entry(AccessList *list, const RestCall *call) {
-  g_autoptr(Name) name =
-      name_new(NULL, call->name->database, json_string_value(json_object_get(call->body, "name")));
+  g_autoptr(Name) name = name_new(NULL, call->name->database, member_text(call->body, "name"));
   add(list, ACTION_CREATE, OBJECT_TABLE, name_copy(name));
   if (json_is_true(json_object_get(call->body, "overwrite")))
     add(list, ACTION_DROP, OBJECT_TABLE, name_copy(name));

@@ -1,6 +1,7 @@
 #include "txn/rebuilds.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "store/txn/rebuild_store.h"
@@ -38,8 +39,7 @@ gboolean rebuild_heartbeat(Db *db, const Name *view, gint64 transaction, gboolea
  * since Hive 4 inside JSON. */
 static GHashTable *lists_by_table(const char *text) {
   json_auto_t *object = json_loads(text, 0, NULL);
-  g_auto(GStrv) entries = g_strsplit(
-      text_or(json_string_value(json_object_get(object, "validTxnList")), text), "$", -1);
+  g_auto(GStrv) entries = g_strsplit(text_or(member_text(object, "validTxnList"), text), "$", -1);
   GHashTable *lists = text_map_new();
   for (char **entry = entries; *entry != NULL; entry++) {
     g_auto(GStrv) parts = g_strsplit(*entry, ":", 2);

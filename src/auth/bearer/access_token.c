@@ -2,6 +2,7 @@
 
 #include "auth/bearer/key_set.h"
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 
 /* For the difference between the issuer's clock and ours. */
@@ -23,7 +24,7 @@ static gboolean has_three_encoded_parts(const char *text) {
 /* Keys and URLs in the header (jwk, jku, x5c, x5u) are never read. */
 static gboolean check_header(cjose_jws_t *signed_token, GError **error) {
   const json_t *header = signed_token != NULL ? cjose_jws_get_protected(signed_token) : NULL;
-  if (!key_set_knows_algorithm(json_string_value(json_object_get(header, "alg"))))
+  if (!key_set_knows_algorithm(member_text(header, "alg")))
     return refuse(error, "The token is not a JWT signed with an RS, PS or ES algorithm");
   return json_object_get(header, "crit") == NULL ||
          refuse(error, "The token's header demands an extension (crit)");
@@ -64,7 +65,7 @@ static gboolean check_times(const json_t *claims, double now, GError **error) {
 
 gboolean access_token_check_claims(const AccessToken *self, const char *issuer,
                                    const char *audience, gint64 now, GError **error) {
-  if (!text_equal(json_string_value(json_object_get(self->claims, "iss")), issuer))
+  if (!text_equal(member_text(self->claims, "iss"), issuer))
     return refuse(error, "The token's issuer (iss) is not oidc.issuer");
   if (!is_or_lists(json_object_get(self->claims, "aud"), audience))
     return refuse(error, "The token's audience (aud) does not include oidc.audience");
@@ -78,7 +79,7 @@ static gboolean is_email_unverified(const json_t *claims) {
 }
 
 char *access_token_user(const AccessToken *self, const char *claim, GError **error) {
-  const char *user = json_string_value(json_object_get(self->claims, claim));
+  const char *user = member_text(self->claims, claim);
   if (text_is_blank(user))
     return fail_null(error, ERROR_NOT_SIGNED_IN,
                      "The token names no user in its claim %s (oidc.user-claim)", claim);

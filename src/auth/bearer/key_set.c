@@ -1,6 +1,7 @@
 #include "auth/bearer/key_set.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 
 #include <jansson.h>
@@ -45,32 +46,28 @@ gboolean jose_is_encoded(const char *text) {
   return text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_")] == '\0';
 }
 
-static const char *member(const json_t *object, const char *name) {
-  return json_string_value(json_object_get(object, name));
-}
-
 static gboolean is_for_signatures(const json_t *entry) {
   const json_t *operations = json_object_get(entry, "key_ops");
   gboolean verifies = operations == NULL;
   for (size_t index = 0; index < json_array_size(operations); index++)
     verifies |= text_equal(json_string_value(json_array_get(operations, index)), "verify");
-  return verifies && text_equal(text_or(member(entry, "use"), "sig"), "sig");
+  return verifies && text_equal(text_or(member_text(entry, "use"), "sig"), "sig");
 }
 
 /* Some issuers pad their numbers. */
 static json_t *number_in(const json_t *entry, const char *name) {
-  const char *padded = text_or(member(entry, name), "");
+  const char *padded = text_or(member_text(entry, name), "");
   g_autofree char *number = g_strndup(padded, strcspn(padded, "="));
   return *number != '\0' && jose_is_encoded(number) ? json_string(number) : NULL;
 }
 
 /* NULL if anything is missing. */
 static json_t *public_part(const json_t *entry) {
-  if (text_equal(member(entry, "kty"), "RSA"))
+  if (text_equal(member_text(entry, "kty"), "RSA"))
     return json_pack("{ss so so}", "kty", "RSA", "n", number_in(entry, "n"), "e",
                      number_in(entry, "e"));
-  if (text_equal(member(entry, "kty"), "EC"))
-    return json_pack("{ss ss so so}", "kty", "EC", "crv", member(entry, "crv"), "x",
+  if (text_equal(member_text(entry, "kty"), "EC"))
+    return json_pack("{ss ss so so}", "kty", "EC", "crv", member_text(entry, "crv"), "x",
                      number_in(entry, "x"), "y", number_in(entry, "y"));
   return NULL;
 }
@@ -80,13 +77,13 @@ static void add_key(KeySet *self, const json_t *entry) {
   cjose_jwk_t *material = part != NULL ? cjose_jwk_import_json(part, NULL) : NULL;
   if (material == NULL)
     return;
-  const char *curve = member(part, "crv");
+  const char *curve = member_text(part, "crv");
   if (curve == NULL && cjose_jwk_get_keysize(material, NULL) < FEWEST_RSA_BITS) {
     cjose_jwk_release(material);
     return;
   }
-  const Key key = {material, g_strdup(text_or(curve, "RSA")), g_strdup(member(entry, "kid")),
-                   g_strdup(member(entry, "alg"))};
+  const Key key = {material, g_strdup(text_or(curve, "RSA")), g_strdup(member_text(entry, "kid")),
+                   g_strdup(member_text(entry, "alg"))};
   g_array_append_val(self->keys, key);
 }
 
@@ -129,7 +126,7 @@ gboolean key_set_is_empty(const KeySet *self) {
 }
 
 static gboolean has_signed(const Key *self, cjose_jws_t *signed_token) {
-  const char *algorithm = member(cjose_jws_get_protected(signed_token), "alg");
+  const char *algorithm = member_text(cjose_jws_get_protected(signed_token), "alg");
   if (!text_equal(self->family, family_of(algorithm)) ||
       !text_equal(text_or(self->algorithm, algorithm), algorithm))
     return FALSE;
@@ -140,7 +137,7 @@ static gboolean has_signed(const Key *self, cjose_jws_t *signed_token) {
 }
 
 SignatureVerdict key_set_verify(const KeySet *self, cjose_jws_t *signed_token) {
-  const char *id = member(cjose_jws_get_protected(signed_token), "kid");
+  const char *id = member_text(cjose_jws_get_protected(signed_token), "kid");
   SignatureVerdict verdict = SIGNATURE_OF_UNKNOWN_KEY;
   for (guint index = 0; index < self->keys->len; index++) {
     const Key *key = &g_array_index(self->keys, Key, index);

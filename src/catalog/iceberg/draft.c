@@ -1,6 +1,7 @@
 #include "catalog/iceberg/draft.h"
 
 #include "access/rights.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "catalog/databases.h"
 #include "catalog/iceberg/entry_row.h"
@@ -18,14 +19,14 @@ typedef struct {
   Occasion occasion;
 } Drafting;
 
-static const json_t *member(const Edit *edit, const char *key) {
+static const json_t *asked(const Edit *edit, const char *key) {
   return json_object_get(edit->request, key);
 }
 
 gboolean edit_creates(const Edit *self) {
   if (self->how == EDIT_UPDATE)
-    return self->kind == TABLE_METADATA && requirements_assert_create(member(self, "requirements"));
-  return self->how == EDIT_CREATE || !json_is_true(member(self, "overwrite"));
+    return self->kind == TABLE_METADATA && requirements_assert_create(asked(self, "requirements"));
+  return self->how == EDIT_CREATE || !json_is_true(asked(self, "overwrite"));
 }
 
 void draft_clear(EntryDraft *self) {
@@ -150,10 +151,10 @@ static gboolean draft_update(Drafting *self, GError **error) {
     return FALSE;
   self->occasion.base_location = table_parameter(draft->stored, POINTER_KEY);
   g_autoptr(json_t) base = read_file(self, self->occasion.base_location, error);
-  if (base == NULL || !requirements_check(edit->kind, base, member(edit, "requirements"), error))
+  if (base == NULL || !requirements_check(edit->kind, base, asked(edit, "requirements"), error))
     return FALSE;
   g_autoptr(json_t) updated =
-      metadata_update(edit->kind, base, member(edit, "updates"), &self->occasion, error);
+      metadata_update(edit->kind, base, asked(edit, "updates"), &self->occasion, error);
   if (updated == NULL || updated == base)
     return updated != NULL;
   if (edit->kind == TABLE_METADATA)
@@ -163,13 +164,13 @@ static gboolean draft_update(Drafting *self, GError **error) {
 
 static gboolean draft_end_of_staged_create(const Drafting *self, GError **error) {
   const Edit *edit = self->edit;
-  if (!requirements_check(edit->kind, NULL, member(edit, "requirements"), error))
+  if (!requirements_check(edit->kind, NULL, asked(edit, "requirements"), error))
     return FALSE;
   g_autoptr(HmsDatabase) namespace = check_new_entry(self, error);
   if (namespace == NULL)
     return FALSE;
   g_autoptr(json_t) metadata =
-      metadata_update(edit->kind, NULL, member(edit, "updates"), &self->occasion, error);
+      metadata_update(edit->kind, NULL, asked(edit, "updates"), &self->occasion, error);
   return metadata != NULL && plan_file(self, NULL, metadata, error);
 }
 
@@ -200,7 +201,7 @@ static gboolean draft_create(const Drafting *self, GError **error) {
   g_autoptr(HmsDatabase) namespace = check_new_entry(self, error);
   if (namespace == NULL)
     return FALSE;
-  const char *chosen = json_string_value(member(edit, "location"));
+  const char *chosen = member_text(edit->request, "location");
   g_autofree char *usual = database_table_location(namespace, edit->name->object, TRUE);
   g_autofree char *folder_name = table_folder_name(edit->name->object);
   if (text_is_empty(chosen) && strlen(folder_name) > NAME_MAX)
@@ -237,7 +238,7 @@ static json_t *read_replaced_file(const Drafting *self) {
 
 static gboolean draft_register(const Drafting *self, GError **error) {
   const HmsTable *row = self->draft->stored;
-  const char *location = json_string_value(member(self->edit, "metadata-location"));
+  const char *location = member_text(self->edit->request, "metadata-location");
   trespass_add_pointer(self->trespass, location, TOUCH_USE);
   if (!check_may_register(self, error) || !trespass_check(self->trespass, error) ||
       !check_reach(self, location, error))

@@ -1,10 +1,10 @@
 #include "catalog/iceberg/entry_row.h"
 
+#include "base/member.h"
 #include "base/text.h"
 #include "catalog/iceberg/entries.h"
 #include "catalog/iceberg/hive_columns.h"
 #include "catalog/table/table_rules.h"
-#include "iceberg/member.h"
 #include "iceberg/metadata_file.h"
 #include "wire/protocol.h"
 
@@ -96,7 +96,7 @@ static void describe_snapshot(GHashTable *parameters, const json_t *snapshot) {
       text_map_set(parameters, numbers[index][0], NULL);
     else
       text_map_set_number(parameters, numbers[index][0],
-                          json_integer_value(json_object_get(snapshot, numbers[index][1])));
+                          member_number(snapshot, numbers[index][1]));
 }
 
 /* The flag may have come from its creator's configuration, so its absence removes no handler. */

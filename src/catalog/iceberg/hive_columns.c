@@ -1,7 +1,7 @@
 #include "catalog/iceberg/hive_columns.h"
 
+#include "base/member.h"
 #include "base/text.h"
-#include "iceberg/member.h"
 
 typedef struct {
   GString *text;

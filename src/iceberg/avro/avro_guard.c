@@ -1,6 +1,7 @@
 #include "iceberg/avro/avro_guard.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 
 /* A manifest's entry has up to 18 parts for each column that has statistics. */
@@ -31,10 +32,10 @@ static void mend_type(json_t *type, GHashTable *names, guint depth) {
   for (gsize index = 0; index < json_array_size(type); index++)
     mend_type(json_array_get(type, index), names, depth + 1);
   /* A writer may define a type, such as a decimal, again where it could have referred to it. */
-  const char *name = json_string_value(json_object_get(type, "name"));
+  const char *name = member_text(type, "name");
   if (name != NULL && !g_hash_table_add(names, g_strdup(name))) {
     set_numbered_name(type, g_hash_table_size(names));
-    g_hash_table_add(names, g_strdup(json_string_value(json_object_get(type, "name"))));
+    g_hash_table_add(names, g_strdup(member_text(type, "name")));
   }
   mend_fields(json_object_get(type, "fields"), names, depth + 1);
   mend_type(json_object_get(type, "items"), names, depth + 1);

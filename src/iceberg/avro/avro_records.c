@@ -1,6 +1,7 @@
 #include "iceberg/avro/avro_records.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "iceberg/avro/avro_guard.h"
 
@@ -27,9 +28,8 @@ static int find_field(const json_t *record, const AvroField *wanted) {
   for (gsize index = 0; index < json_array_size(fields); index++) {
     const json_t *field = json_array_get(fields, index);
     const json_t *id = json_object_get(field, "field-id");
-    if (json_is_integer(id)
-            ? json_integer_value(id) == wanted->id
-            : text_equal(json_string_value(json_object_get(field, "name")), wanted->name))
+    if (json_is_integer(id) ? json_integer_value(id) == wanted->id
+                            : text_equal(member_text(field, "name"), wanted->name))
       return (int)index;
   }
   return -1;

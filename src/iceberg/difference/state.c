@@ -1,8 +1,8 @@
 #include "iceberg/difference/state.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
-#include "iceberg/member.h"
 #include "iceberg/metadata_file.h"
 
 /* 5 MB of facts. */

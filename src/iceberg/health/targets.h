@@ -1,7 +1,7 @@
 /* What a table's properties ask of its files and snapshots, or else Iceberg's defaults. */
 #pragma once
 
-#include "iceberg/member.h"
+#include "base/member.h"
 
 typedef struct {
   gint64 file_size;

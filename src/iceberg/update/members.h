@@ -1,8 +1,8 @@
 /* The members of JSON objects, checked as Iceberg's Java parsers read them. */
 #pragma once
 
+#include "base/member.h"
 #include "iceberg/json_pieces.h"
-#include "iceberg/member.h"
 
 typedef enum {
   A_FLAG,

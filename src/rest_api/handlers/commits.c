@@ -1,6 +1,7 @@
 #include "rest_api/handlers/handlers.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "catalog/iceberg/commit.h"
 #include "catalog/iceberg/plain_folders.h"
 #include "rest_api/input.h"
@@ -22,8 +23,7 @@ static gboolean commit(RestCall *call, const Edit *edits, guint count, GError **
 static Name *new_name(const RestCall *call, GError **error) {
   if (!input_check(call->body, "name", JSON_STRING, REQUIRED, error))
     return NULL;
-  return name_new(NULL, call->name->database,
-                  json_string_value(json_object_get(call->body, "name")));
+  return name_new(NULL, call->name->database, member_text(call->body, "name"));
 }
 
 /* Nothing is stored. It is drafted as a create, so that the client hears of a fault before it

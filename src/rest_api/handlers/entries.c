@@ -3,6 +3,7 @@
 #include "access/sight.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "call/call.h"
 #include "catalog/iceberg/entry_changes.h"
@@ -88,7 +89,7 @@ HANDLER(find_entry) {
 }
 
 static const char *name_as_sent(const RestCall *call, const char *key) {
-  return json_string_value(json_object_get(json_object_get(call->body, key), "name"));
+  return member_text(json_object_get(call->body, key), "name");
 }
 
 HANDLER(rename_entry) {
@@ -121,8 +122,7 @@ HANDLER(take_report) {
   if (!input_check(call->body, "report-type", JSON_STRING, REQUIRED, error))
     return FALSE;
   g_autofree char *measures = json_dumps(json_object_get(call->body, "metrics"), JSON_COMPACT);
-  log_debug("%.32s on %s from %s: %.4096s",
-            json_string_value(json_object_get(call->body, "report-type")), call->name->text,
-            call->change.caller.peer, text_or(measures, "{}"));
+  log_debug("%.32s on %s from %s: %.4096s", member_text(call->body, "report-type"),
+            call->name->text, call->change.caller.peer, text_or(measures, "{}"));
   return TRUE;
 }

@@ -1,7 +1,7 @@
 #include "server/console/timeline.h"
 
+#include "base/member.h"
 #include "base/text.h"
-#include "iceberg/member.h"
 
 enum { LONGEST_READ = 20 * G_TIME_SPAN_SECOND, MOST_POINTS = 100 * 1000 };
 

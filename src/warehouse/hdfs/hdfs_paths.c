@@ -1,13 +1,13 @@
 #include "warehouse/hdfs/hdfs_paths.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 
 FileStatus hdfs_status_from(const json_t *entry) {
-  gboolean is_folder = text_equal(json_string_value(json_object_get(entry, "type")), "DIRECTORY");
-  return (FileStatus){is_folder ? FILE_FOLDER : FILE_REGULAR,
-                      json_integer_value(json_object_get(entry, "length")),
-                      json_integer_value(json_object_get(entry, "fileId"))};
+  gboolean is_folder = text_equal(member_text(entry, "type"), "DIRECTORY");
+  return (FileStatus){is_folder ? FILE_FOLDER : FILE_REGULAR, member_number(entry, "length"),
+                      member_number(entry, "fileId")};
 }
 
 gboolean hdfs_forgive_absence(GError *failure, GError **error) {

@@ -1,6 +1,7 @@
 #include "warehouse/storage.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "warehouse/hdfs/hdfs_paths.h"
 #include "warehouse/hdfs/hdfs_removal.h"
@@ -30,7 +31,7 @@ static gboolean list_below(const Listing *listing, const char *folder, guint dep
 
 static gboolean visit_entry(const Listing *listing, const char *folder, const json_t *entry,
                             guint depth, GError **error) {
-  const char *name = json_string_value(json_object_get(entry, "pathSuffix"));
+  const char *name = member_text(entry, "pathSuffix");
   if (text_is_empty(name))
     return TRUE;
   g_autofree char *path = *folder != '\0' ? location_child(folder, name) : g_strdup(name);
@@ -64,7 +65,7 @@ static gboolean list_below(const Listing *listing, const char *folder, guint dep
     for (size_t index = 0; index < json_array_size(entries); index++)
       if (!visit_entry(listing, folder, entry = json_array_get(entries, index), depth, error))
         return FALSE;
-    const char *last = json_string_value(json_object_get(entry, "pathSuffix"));
+    const char *last = member_text(entry, "pathSuffix");
     next = remaining > 0 && !text_equal(last, after) ? g_strdup(last) : NULL;
   }
   return TRUE;
@@ -100,7 +101,7 @@ typedef struct {
 /* A table may have a million folders, so only those with a changed entry are gone into. */
 static gboolean sort_entry(const char *path, const json_t *entry, gpointer data) {
   const Sorting *sorting = data;
-  const gint64 written_at = json_integer_value(json_object_get(entry, "modificationTime")) * 1000;
+  const gint64 written_at = member_number(entry, "modificationTime") * 1000;
   const gboolean is_folder = hdfs_status_from(entry).kind == FILE_FOLDER;
   Deletion trial = *sorting->deletion;
   /* An encryption zone, or a folder with snapshots, has its trash inside it. */

@@ -1,6 +1,7 @@
 #include "warehouse/s3/keys/key_services.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "warehouse/http_client.h"
 #include "warehouse/s3/s3_reply.h"
@@ -109,7 +110,7 @@ static gboolean take_keys(S3Keys *keys, S3Keys found, const char *expiry, GError
 
 static gboolean take_json(S3Keys *keys, const GString *reply, GError **error) {
   json_auto_t *object = json_loads(reply->str, 0, NULL);
-#define FIELD(name) (char *)json_string_value(json_object_get(object, name))
+#define FIELD(name) (char *)member_text(object, name)
   return take_keys(keys,
                    (S3Keys){FIELD("AccessKeyId"), FIELD("SecretAccessKey"), FIELD("Token"), 0},
                    FIELD("Expiration"), error);

@@ -1,4 +1,4 @@
-#include "iceberg/member.h"
+#include "base/member.h"
 
 #include "base/text.h"
 
