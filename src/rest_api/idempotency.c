@@ -65,18 +65,28 @@ static gboolean replay_metadata(RestCall *call, const char *pointer, GError **er
   return TRUE;
 }
 
-/* A result is a pointer, or else the reply's JSON. */
+typedef enum { RESULT_NOTHING, RESULT_POINTER, RESULT_JSON } ResultKind;
+
+/* What the call's receipt holds, if it has this status. Metadata may be large, so only its pointer
+ * is kept, unless it is staged and so has no file. */
+static ResultKind result_kind(const RestCall *call, gint64 status) {
+  if (status == 204)
+    return RESULT_NOTHING;
+  const gboolean has_metadata = status == 200 && call->route->form == REPLY_METADATA;
+  return has_metadata && !route_stages(call->route, call->body) ? RESULT_POINTER : RESULT_JSON;
+}
+
 static gboolean replay(RestCall *call, const Receipt *found, GError **error) {
   if (!text_equal(found->digest, call->receipt.digest))
     return fail(error, ERROR_META, "This Idempotency-Key was used for another request");
   counter_increment(COUNTER_RESENDS);
   rest_reply_clear(call->reply);
   call->reply->status = found->status;
-  if (found->status == 204)
-    return TRUE;
-  if (*found->result != '{')
+  const ResultKind kind = result_kind(call, found->status);
+  if (kind == RESULT_POINTER)
     return replay_metadata(call, found->result, error);
-  rest_reply_add_text(call->reply, found->result);
+  if (kind == RESULT_JSON)
+    rest_reply_add_text(call->reply, found->result);
   return TRUE;
 }
 
@@ -121,8 +131,8 @@ static gboolean serve_with_key(RestCall *call, GError **error) {
     return replay(call, &found, error);
   if (!run_handler(call, TRUE, error))
     return failure_is_final(*error) && record_refusal(call, error);
-  const gboolean is_staged = call->route->form == REPLY_METADATA && call->reply->etag == NULL;
-  return !is_staged || record_alone(call, call->reply, error);
+  /* A staged create runs no unit of work that would write its receipt. */
+  return !route_stages(call->route, call->body) || record_alone(call, call->reply, error);
 }
 
 /* The same request may land again, as in a table that was made anew. So its receipt only turns a

@@ -150,3 +150,8 @@ Tally *route_tally(const Route *self) {
 gboolean route_changes(const Route *self) {
   return self->action > ACTION_READ;
 }
+
+gboolean route_stages(const Route *self, const json_t *body) {
+  return self->handler == rest_create_entry && self->kind == TABLE_METADATA &&
+         json_is_true(json_object_get(body, "stage-create"));
+}

@@ -11,3 +11,5 @@ const Route *route_find(const char *method, const char *path, Name **name, guint
 
 Tally *route_tally(const Route *self);
 gboolean route_changes(const Route *self);
+/* Whether the request is a staged create, which replies with metadata and stores nothing. */
+gboolean route_stages(const Route *self, const json_t *body);

@@ -6,6 +6,7 @@
 #include "catalog/iceberg/plain_folders.h"
 #include "rest_api/input.h"
 #include "rest_api/output.h"
+#include "rest_api/routes.h"
 
 /* Each is a row of the lock, a file to write and a row to hold. */
 enum { MOST_TABLES_IN_TRANSACTION = 1000 };
@@ -44,7 +45,7 @@ HANDLER(create_entry) {
       !input_check(call->body, "stage-create", JSON_TRUE, OPTIONAL, error))
     return FALSE;
   const Edit edit = {EDIT_CREATE, call->route->kind, name, call->body};
-  if (edit.kind == TABLE_METADATA && json_is_true(json_object_get(call->body, "stage-create")))
+  if (route_stages(call->route, call->body))
     return stage(call, &edit, error);
   return commit(call, &edit, 1, error);
 }
