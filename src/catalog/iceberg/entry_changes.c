@@ -1,7 +1,6 @@
 #include "catalog/iceberg/entry_changes.h"
 
 #include "catalog/iceberg/races.h"
-#include "catalog/table/expectation.h"
 #include "catalog/table/table_rules.h"
 #include "catalog/table/tables.h"
 #include "wire/protocol.h"
@@ -25,8 +24,8 @@ static gboolean run(Race (*once)(gpointer, GError **), Request request, GError *
   return race_until_won(once, &request, error);
 }
 
-static Race run_unit(const Request *self, const Step *steps, guint count, GError **error) {
-  if (unit_run(&self->change, steps, count, error))
+static Race run_unit(const Request *self, Step step, GError **error) {
+  if (unit_run(&self->change, &step, 1, error))
     return RACE_WON;
   return error_is(*error, ERROR_CONFLICT) ? RACE_LOST : RACE_FAILED;
 }
@@ -52,7 +51,7 @@ static Race rename_once(gpointer request, GError **error) {
   if (!table_prepare(wanted, ERROR_INVALID_INPUT, error))
     return RACE_FAILED;
   const Step step = table_revise_step(&self->change, self->name, row, wanted);
-  const Race outcome = run_unit(self, &step, 1, error);
+  const Race outcome = run_unit(self, step, error);
   /* The new name has been taken meanwhile, or its namespace dropped. */
   g_autoptr(GError) obstacle = NULL;
   return error_is(*error, ERROR_INVALID_OPERATION) && !check_destination(self, &obstacle)
@@ -70,10 +69,9 @@ static Race drop_once(gpointer request, GError **error) {
   g_autoptr(HmsTable) row = read_entry(self, error);
   if (row == NULL)
     return RACE_FAILED;
-  const Step steps[] = {table_expect_step(self->name, row),
-                        self->purges ? table_purge_step(&self->change, self->name)
-                                     : table_drop_step(&self->change, self->name, FALSE)};
-  return run_unit(self, steps, G_N_ELEMENTS(steps), error);
+  const Step step = self->purges ? table_purge_step(self->name, row)
+                                 : table_drop_as_read_step(&self->change, self->name, row);
+  return run_unit(self, step, error);
 }
 
 gboolean entry_drop(const Change *change, MetadataKind kind, const Name *name, gboolean purges,

@@ -7,6 +7,7 @@
 #include "catalog/files/trespass.h"
 #include "catalog/recovery/kept_tables.h"
 #include "catalog/recovery/protection.h"
+#include "catalog/table/expectation.h"
 #include "catalog/table/table_rules.h"
 #include "store/partition/partition_store.h"
 #include "store/table/history_events.h"
@@ -19,6 +20,8 @@ typedef struct {
   Change change;
   const Name *name;
   gboolean delete_data;
+  /* NULL to drop whatever has the name. */
+  const HmsTable *as_read;
 } Drop;
 
 /* The FileTasks for its folders, if the drop deletes those. */
@@ -139,7 +142,9 @@ static Readiness prepare(gpointer drop, Unit *unit, GError **error) {
 
 static gboolean apply(gpointer drop, Unit *unit, GError **error) {
   const Drop *self = drop;
-  g_autoptr(Record) stored = unit_hold(unit, self->name, NULL, error);
+  g_autoptr(Record) stored = self->as_read != NULL
+                                 ? table_hold_as_read(unit, self->name, self->as_read, error)
+                                 : unit_hold(unit, self->name, NULL, error);
   if (stored == NULL)
     return FALSE;
   const gboolean purge = table_skips_trash(stored->table, self->change.context);
@@ -148,7 +153,15 @@ static gboolean apply(gpointer drop, Unit *unit, GError **error) {
   return deletions != NULL && table_drop_held(unit, self->name, stored, deletions, error);
 }
 
-Step table_drop_step(const Change *change, const Name *name, gboolean delete_data) {
+static Step step_of(Drop drop) {
   static const StepKind kind = {prepare, apply, .free = g_free};
-  return (Step){&kind, g_memdup2(&(Drop){*change, name, delete_data}, sizeof(Drop))};
+  return (Step){&kind, g_memdup2(&drop, sizeof drop)};
+}
+
+Step table_drop_step(const Change *change, const Name *name, gboolean delete_data) {
+  return step_of((Drop){*change, name, .delete_data = delete_data});
+}
+
+Step table_drop_as_read_step(const Change *change, const Name *name, const HmsTable *as_read) {
+  return step_of((Drop){*change, name, .as_read = as_read});
 }

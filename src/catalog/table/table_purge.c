@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "catalog/table/expectation.h"
 #include "catalog/table/table_rules.h"
 #include "iceberg/pointer_name.h"
 #include "iceberg/reach.h"
@@ -17,6 +18,7 @@ enum { LONGEST_LOOK = 10 * G_TIME_SPAN_SECOND };
 
 typedef struct {
   const Name *name;
+  const HmsTable *as_read;
   /* Where the table may have written. */
   GPtrArray *folders;
   /* Why all of its files stay, or NULL. */
@@ -90,7 +92,7 @@ static void plan(Purging *self, GPtrArray *tasks, const char *pointer) {
 
 static gboolean apply(gpointer purging, Unit *unit, GError **error) {
   Purging *self = purging;
-  g_autoptr(Record) stored = unit_hold(unit, self->name, NULL, error);
+  g_autoptr(Record) stored = table_hold_as_read(unit, self->name, self->as_read, error);
   if (stored == NULL)
     return FALSE;
   if (!is_iceberg_table(stored->table))
@@ -113,7 +115,8 @@ static void purging_free(gpointer purging) {
   g_free(purging);
 }
 
-Step table_purge_step(const Change *change, const Name *name) {
+Step table_purge_step(const Name *name, const HmsTable *as_read) {
   static const StepKind kind = {prepare, apply, succeeded, .free = purging_free};
-  return (Step){&kind, g_memdup2(&(Purging){name, text_list_new(), NULL}, sizeof(Purging))};
+  return (Step){&kind,
+                g_memdup2(&(Purging){name, as_read, text_list_new(), NULL}, sizeof(Purging))};
 }

@@ -24,10 +24,12 @@ Step table_revise_step(const Change *change, const Name *name, const HmsTable *a
                        HmsTable *wanted);
 
 Step table_drop_step(const Change *change, const Name *name, gboolean delete_data);
+/* Leaves the files. It expects `as_read` as table_revise_step does. */
+Step table_drop_as_read_step(const Change *change, const Name *name, const HmsTable *as_read);
 
 /* Drops an Iceberg table, and then deletes the files that its metadata reaches and nobody else
- * needs. Fails with ERROR_NO_SUCH_OBJECT for any other kind of row. */
-Step table_purge_step(const Change *change, const Name *name);
+ * needs. Fails with ERROR_NO_SUCH_OBJECT for any other kind of row. It too expects `as_read`. */
+Step table_purge_step(const Name *name, const HmsTable *as_read);
 /* For a step that holds the table. `deletions` are the FileTasks that go with the drop. */
 gboolean table_drop_held(Unit *unit, const Name *name, Record *stored, GPtrArray *deletions,
                          GError **error) G_GNUC_WARN_UNUSED_RESULT;
