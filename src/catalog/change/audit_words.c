@@ -92,20 +92,16 @@ static void audit_alter(Unit *unit, const Name *name, const HmsTable *before, co
     unit_audit_event(unit, is_commit ? "commit" : "alter table", name, null_if_empty(detail), NULL);
 }
 
-static Name *name_of(const HmsTable *table) {
-  return name_new(table->catName, table->dbName, table->tableName);
-}
-
 void audit_table(Unit *unit, const HmsTable *before, const HmsTable *after) {
   const HmsTable *newest = after != NULL ? after : before;
-  g_autoptr(Name) name = name_of(newest);
+  g_autoptr(Name) name = name_of_table(newest);
   if (before == NULL || after == NULL) {
     unit_audit_event(unit, before == NULL ? "create table" : "drop table", name,
                      text_or(table_parameter(newest, POINTER_KEY), location_of(newest)),
                      before == NULL ? after->owner : NULL);
     return;
   }
-  g_autoptr(Name) old_name = name_of(before);
+  g_autoptr(Name) old_name = name_of_table(before);
   if (!name_equal(old_name, name))
     audit_rename(unit, "rename table", old_name, name);
   audit_alter(unit, name, before, after, !name_equal(old_name, name));
@@ -134,7 +130,7 @@ static GString *partition_text(const HmsTable *table, const HmsPartition *partit
 
 void audit_partitions(Unit *unit, const char *what, const HmsTable *table,
                       const GPtrArray *partitions) {
-  g_autoptr(Name) name = name_of(table);
+  g_autoptr(Name) name = name_of_table(table);
   for (guint index = 0; index < partitions->len; index++) {
     g_autoptr(GString) text = partition_text(table, partitions->pdata[index]);
     unit_audit_event(unit, what, name, text->str, NULL);
@@ -143,7 +139,7 @@ void audit_partitions(Unit *unit, const char *what, const HmsTable *table,
 
 void audit_partition_altered(Unit *unit, const HmsTable *table, const HmsPartition *before,
                              const HmsPartition *after) {
-  g_autoptr(Name) name = name_of(table);
+  g_autoptr(Name) name = name_of_table(table);
   g_autoptr(GString) text = partition_text(table, before);
   g_autoptr(GString) new_text = partition_text(table, after);
   const gboolean is_renamed = !g_string_equal(text, new_text);

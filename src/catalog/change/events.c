@@ -91,7 +91,7 @@ void event_constraint_dropped(Unit *unit, const Name *table, const char *name) {
 
 static HmsNotificationEvent *add_event_about(Unit *unit, const char *type, const HmsTable *table,
                                              json_t *message) {
-  g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
+  g_autoptr(Name) name = name_of_table(table);
   json_object_update_new(
       message, json_pack("{s:s, s:s?}", "table", table->tableName, "tableType", table->tableType));
   return add_event(unit, type, name, message);

@@ -62,7 +62,7 @@ static gboolean add_table(Planner *self, const Record *stored, GError **error) {
   const HmsTable *row = stored->table;
   RewindTable *table = g_new0(RewindTable, 1);
   g_ptr_array_add(self->tables, table);
-  table->name = name_new(row->catName, row->dbName, row->tableName);
+  table->name = name_of_table(row);
   table->present_pointer = g_strdup(table_parameter(row, POINTER_KEY));
   table->created_at = (gint64)row->createTime * 1000;
   table->destination.table_id = stored->id;

@@ -70,7 +70,7 @@ void spare_files_let_go(const Change *change, const EntryDraft *committed) {
   g_autoptr(GPtrArray) spare = text_list_new();
   g_autoptr(GError) error = NULL;
   const HmsTable *row = committed->wanted;
-  g_autoptr(Name) name = name_new(row->catName, row->dbName, row->tableName);
+  g_autoptr(Name) name = name_of_table(row);
   g_autoptr(Trespass) trespass = trespass_new(change, name);
   const gboolean may_go = select_spare(change->db, committed, spare, trespass, &error) &&
                           trespass_check(trespass, &error);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/partition/partition_rules.h"
 #include "catalog/table/table_locations.h"
+#include "catalog/table/table_rules.h"
 #include "warehouse/location.h"
 #include "warehouse/warehouse.h"
 
@@ -29,7 +30,7 @@ gboolean partitions_check_locations(const Change *change, const Record *table,
                                     Record *const *stored, HmsPartition *const *wanted, guint count,
                                     GError **error) {
   const HmsTable *row = table->table;
-  g_autoptr(Name) name = name_new(row->catName, row->dbName, row->tableName);
+  g_autoptr(Name) name = name_of_table(row);
   g_autoptr(Trespass) trespass = trespass_new(change, name);
   for (guint index = 0; trespass != NULL && index < count; index++) {
     const char *folder = wanted[index]->sd != NULL ? wanted[index]->sd->location : NULL;

@@ -6,6 +6,7 @@
 #include "catalog/statistics/statistics_summary.h"
 #include "catalog/statistics/statistics_target.h"
 #include "catalog/table/column_places.h"
+#include "catalog/table/table_rules.h"
 
 /* The Summaries are borrowed. Of two for one column, it has the later. */
 static GHashTable *index_by_column(const GPtrArray *summaries) {
@@ -194,7 +195,7 @@ gboolean statistics_store_from_table(Unit *unit, const HmsTable *table, gboolean
                                      GError **error) {
   if (table->colStats == NULL)
     return TRUE;
-  g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
+  g_autoptr(Name) name = name_of_table(table);
   g_autoptr(GPtrArray) list = g_ptr_array_new();
   if (!is_new)
     drop_outdated(table->colStats, table->sd);

@@ -4,6 +4,7 @@
 #include "catalog/partition/partition_rules.h"
 #include "catalog/statistics/statistics_summary.h"
 #include "catalog/table/table_reads.h"
+#include "catalog/table/table_rules.h"
 #include "store/table/table_store.h"
 
 typedef struct {
@@ -76,7 +77,7 @@ static HmsColumnStatistics *read_column(const Reading *self, gint64 id, const ch
     return fail_null(error, ERROR_NO_SUCH_OBJECT, "The column %s of %s has no statistics", column,
                      text_or(partition, self->table->table->tableName));
   const HmsTable *table = self->table->table;
-  g_autoptr(Name) owner = name_new(table->catName, table->dbName, table->tableName);
+  g_autoptr(Name) owner = name_of_table(table);
   return found != NULL ? describe(self, owner, partition, found->pdata[0]) : NULL;
 }
 
@@ -90,7 +91,7 @@ static void attach(const Reading *self, const Name *owner, const char *partition
 
 gboolean statistics_attach_to_table(Db *db, HmsTable *table, const char *engine, GError **error) {
   const Reading reading = {.engine = text_or(engine, DEFAULT_ENGINE), .knows_timestamps = TRUE};
-  g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
+  g_autoptr(Name) name = name_of_table(table);
   g_autoptr(GPtrArray) found =
       statistics_store_read(db, FALSE, &table->id, 1, NULL, reading.engine, error);
   for (guint index = 0; found != NULL && index < found->len; index++)
@@ -102,7 +103,7 @@ gboolean statistics_attach_to_table(Db *db, HmsTable *table, const char *engine,
 static gboolean attach_to_some(Db *db, const HmsTable *table, Record *const *records, guint count,
                                const char *engine, GError **error) {
   const Reading reading = {.engine = text_or(engine, DEFAULT_ENGINE), .knows_timestamps = TRUE};
-  g_autoptr(Name) owner = name_new(table->catName, table->dbName, table->tableName);
+  g_autoptr(Name) owner = name_of_table(table);
   g_autoptr(GHashTable) by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
   g_autofree gint64 *ids = g_new(gint64, count);
   for (guint index = 0; index < count; index++) {

@@ -59,7 +59,7 @@ static StoredDatabase *complete(Db *db, const Name *name, HmsTable *table, GErro
 }
 
 gboolean table_rehearse_create(Db *db, HmsTable *table, GError **error) {
-  g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
+  g_autoptr(Name) name = name_of_table(table);
   g_autoptr(StoredDatabase) database = complete(db, name, table, error);
   return database != NULL;
 }
@@ -209,7 +209,7 @@ Step table_create_step(const Change *change, HmsTable *table,
   static const StepKind kind = {prepare, apply, .succeeded = count_resend, .free = creation_free,
                                 .reconsider = protect_file};
   Creation *self = g_new(Creation, 1);
-  Name *name = name_new(table->catName, table->dbName, table->tableName);
+  Name *name = name_of_table(table);
   char *digest = table_is_mirror(table) ? NULL : request_digest(name, table, NULL);
   *self = (Creation){*change, table, constraints, name, .digest = digest};
   return (Step){&kind, self};

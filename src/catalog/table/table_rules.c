@@ -155,7 +155,7 @@ gboolean table_prepare(HmsTable *table, ErrorCode invalid, GError **error) {
     return fail(error, ERROR_META, "The table has no database name");
   if (table->tableName == NULL)
     return fail(error, ERROR_META, "The table has no name");
-  g_autoptr(Name) name = name_new(table->catName, table->dbName, table->tableName);
+  g_autoptr(Name) name = name_of_table(table);
   if (!name_is_valid_for_table(name->object) || !g_str_is_ascii(table->tableName))
     return fail(error, invalid,
                 "'%s' is not a valid object name: use ASCII letters, digits and punctuation",
@@ -177,6 +177,10 @@ void table_settle_type(HmsTable *table) {
   if (table->tableType == NULL || text_equal(table->tableType, "MANAGED_TABLE") ||
       text_equal(table->tableType, "EXTERNAL_TABLE"))
     HMS_SET_TEXT(table, tableType, table_is_external(table) ? "EXTERNAL_TABLE" : "MANAGED_TABLE");
+}
+
+Name *name_of_table(const HmsTable *table) {
+  return name_new(table->catName, table->dbName, table->tableName);
 }
 
 gint32 seconds_now(void) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "hive/name.h"
 #include "iceberg/guard.h"
 #include "wire/types.h"
 
@@ -35,6 +36,8 @@ gboolean table_prepare(HmsTable *table, ErrorCode invalid,
 
 /* The EXTERNAL parameter decides between the two types of plain table. */
 void table_settle_type(HmsTable *table);
+
+Name *name_of_table(const HmsTable *table);
 
 gint32 seconds_now(void);
 void parameters_ensure_ddl_time(GHashTable *parameters);
