@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "base/error.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "catalog/iceberg/entries.h"
 #include "catalog/receipts.h"
@@ -53,7 +54,7 @@ void idempotency_prepare(RestCall *call, const char *user) {
 /* If later commits have deleted the file, the client gets the present one. The change has landed,
  * so no failure here may look like a refusal. */
 static gboolean replay_metadata(RestCall *call, const char *pointer, GError **error) {
-  const char *created = json_string_value(json_object_get(call->body, "name"));
+  const char *created = member_text(call->body, "name");
   g_autoptr(Name) name = name_new(NULL, call->name->database, text_or(call->name->object, created));
   g_auto(MetadataText) text = {.location = g_strdup(pointer)};
   g_autoptr(GError) failure = NULL;
@@ -64,18 +65,28 @@ static gboolean replay_metadata(RestCall *call, const char *pointer, GError **er
   return TRUE;
 }
 
-/* A result is a pointer, or else the reply's JSON. */
+typedef enum { RESULT_NOTHING, RESULT_POINTER, RESULT_JSON } ResultKind;
+
+/* What the call's receipt holds, if it has this status. Metadata may be large, so only its pointer
+ * is kept, unless it is staged and so has no file. */
+static ResultKind result_kind(const RestCall *call, gint64 status) {
+  if (status == 204)
+    return RESULT_NOTHING;
+  const gboolean has_metadata = status == 200 && call->route->form == REPLY_METADATA;
+  return has_metadata && !route_stages(call->route, call->body) ? RESULT_POINTER : RESULT_JSON;
+}
+
 static gboolean replay(RestCall *call, const Receipt *found, GError **error) {
   if (!text_equal(found->digest, call->receipt.digest))
     return fail(error, ERROR_META, "This Idempotency-Key was used for another request");
   counter_increment(COUNTER_RESENDS);
   rest_reply_clear(call->reply);
   call->reply->status = found->status;
-  if (found->status == 204)
-    return TRUE;
-  if (*found->result != '{')
+  const ResultKind kind = result_kind(call, found->status);
+  if (kind == RESULT_POINTER)
     return replay_metadata(call, found->result, error);
-  rest_reply_add_text(call->reply, found->result);
+  if (kind == RESULT_JSON)
+    rest_reply_add_text(call->reply, found->result);
   return TRUE;
 }
 
@@ -120,8 +131,8 @@ static gboolean serve_with_key(RestCall *call, GError **error) {
     return replay(call, &found, error);
   if (!run_handler(call, TRUE, error))
     return failure_is_final(*error) && record_refusal(call, error);
-  const gboolean is_staged = call->route->form == REPLY_METADATA && call->reply->etag == NULL;
-  return !is_staged || record_alone(call, call->reply, error);
+  /* A staged create runs no unit of work that would write its receipt. */
+  return !route_stages(call->route, call->body) || record_alone(call, call->reply, error);
 }
 
 /* The same request may land again, as in a table that was made anew. So its receipt only turns a

@@ -1,10 +1,12 @@
 #include "rest_api/handlers/handlers.h"
 
 #include "base/error.h"
+#include "base/member.h"
 #include "catalog/iceberg/commit.h"
 #include "catalog/iceberg/plain_folders.h"
 #include "rest_api/input.h"
 #include "rest_api/output.h"
+#include "rest_api/routes.h"
 
 /* Each is a row of the lock, a file to write and a row to hold. */
 enum { MOST_TABLES_IN_TRANSACTION = 1000 };
@@ -22,8 +24,7 @@ static gboolean commit(RestCall *call, const Edit *edits, guint count, GError **
 static Name *new_name(const RestCall *call, GError **error) {
   if (!input_check(call->body, "name", JSON_STRING, REQUIRED, error))
     return NULL;
-  return name_new(NULL, call->name->database,
-                  json_string_value(json_object_get(call->body, "name")));
+  return name_new(NULL, call->name->database, member_text(call->body, "name"));
 }
 
 /* Nothing is stored. It is drafted as a create, so that the client hears of a fault before it
@@ -44,7 +45,7 @@ HANDLER(create_entry) {
       !input_check(call->body, "stage-create", JSON_TRUE, OPTIONAL, error))
     return FALSE;
   const Edit edit = {EDIT_CREATE, call->route->kind, name, call->body};
-  if (edit.kind == TABLE_METADATA && json_is_true(json_object_get(call->body, "stage-create")))
+  if (route_stages(call->route, call->body))
     return stage(call, &edit, error);
   return commit(call, &edit, 1, error);
 }
