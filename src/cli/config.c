@@ -97,7 +97,7 @@ gboolean command_config_show(char **arguments, GError **error) {
   g_array_append_vals(entries, own_entries, G_N_ELEMENTS(own_entries));
   g_auto(GStrv) operands = options_parse(
       &usage, options_for_store(), &g_array_index(entries, GOptionEntry, 0), arguments, error);
-  g_autoptr(Settings) chosen = operands != NULL ? options_load_to_show(error) : NULL;
+  g_autoptr(Settings) chosen = operands != NULL ? options_load_settings(FOR_SHOWING, error) : NULL;
   if (chosen == NULL)
     return FALSE;
   g_autoptr(GPtrArray) misspelled = environment_misspellings();

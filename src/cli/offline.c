@@ -2,8 +2,8 @@
 
 #include "cli/options.h"
 
-gboolean offline_install_settings(GError **error) {
-  Settings *chosen = options_load_settings(FALSE, error);
+gboolean offline_install_settings(Purpose purpose, GError **error) {
+  Settings *chosen = options_load_settings(purpose, error);
   if (chosen == NULL)
     return FALSE;
   /* Reading or changing a large table takes far longer than any call. */

@@ -156,19 +156,11 @@ static void fill_in_defaults(Settings *chosen) {
   note_as_it_stands(chosen, "warehouse.external-root");
 }
 
-static Settings *load(Purpose purpose, GError **error) {
+Settings *options_load_settings(Purpose purpose, GError **error) {
   g_autoptr(Settings) chosen = settings_new();
   if (!apply_flags(chosen, error) ||
       !layers_apply(chosen, given.config, given.definitions, purpose, error))
     return NULL;
   fill_in_defaults(chosen);
   return g_steal_pointer(&chosen);
-}
-
-Settings *options_load_settings(gboolean is_for_serving, GError **error) {
-  return load(is_for_serving ? FOR_SERVING : FOR_THE_STORE, error);
-}
-
-Settings *options_load_to_show(GError **error) {
-  return load(FOR_SHOWING, error);
 }

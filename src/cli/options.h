@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
+#include "config/site/site.h"
 
 typedef struct {
   /* Such as "schema init", and what follows it in the usage line. */
@@ -25,6 +26,4 @@ const GOptionEntry *options_for_server(void);
 GOptionEntry option_for_warehouse(void);
 
 /* The settings that those options give. Files are read each time, so this also serves a reload. */
-Settings *options_load_settings(gboolean is_for_serving, GError **error) G_GNUC_WARN_UNUSED_RESULT;
-/* Those of a server, with only a warning for what it would refuse to serve. */
-Settings *options_load_to_show(GError **error) G_GNUC_WARN_UNUSED_RESULT;
+Settings *options_load_settings(Purpose purpose, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -13,8 +13,8 @@
 
 #include <stdio.h>
 
-static DbPool *open_store(DbAbsence absence, GError **error) {
-  if (!offline_install_settings(error))
+static DbPool *open_store(Purpose purpose, DbAbsence absence, GError **error) {
+  if (!offline_install_settings(purpose, error))
     return NULL;
   if (absence == DB_FAIL_IF_ABSENT)
     return db_pool_open(settings()->store_url, FALSE, error);
@@ -41,7 +41,7 @@ gboolean command_schema_init(char **arguments, GError **error) {
   const char *layout = text_or(chosen_layout, "4.0");
   if (!schema_is_known_layout(layout))
     return fail(error, ERROR_USAGE, "--layout is '%s', but must be 2.3, 3.1 or 4.0", layout);
-  g_autoptr(DbPool) pool = open_store(DB_CREATE_IF_ABSENT, error);
+  g_autoptr(DbPool) pool = open_store(FOR_THE_STORE, DB_CREATE_IF_ABSENT, error);
   if (pool == NULL || !founding_init(pool, layout, error))
     return FALSE;
   g_autofree char *store = text_printable(db_pool_description(pool));
@@ -81,7 +81,8 @@ gboolean command_schema_check(char **arguments, GError **error) {
       {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON", NULL},
       {0}};
   g_auto(GStrv) operands = options_parse(&usage, options_for_store(), entries, arguments, error);
-  g_autoptr(DbPool) pool = operands != NULL ? open_store(DB_FAIL_IF_ABSENT, error) : NULL;
+  g_autoptr(DbPool) pool =
+      operands != NULL ? open_store(FOR_INSPECTING, DB_FAIL_IF_ABSENT, error) : NULL;
   if (pool == NULL)
     return FALSE;
   Verdict verdict = {.findings = wants_json ? json_array() : NULL};
@@ -132,6 +133,7 @@ gboolean command_schema_utf8(char **arguments, GError **error) {
   const GOptionEntry entries[] = {{"apply", 0, 0, G_OPTION_ARG_NONE, &apply, "Run them too", NULL},
                                   {0}};
   g_auto(GStrv) operands = options_parse(&usage, options_for_store(), entries, arguments, error);
-  g_autoptr(DbPool) pool = operands != NULL ? open_store(DB_FAIL_IF_ABSENT, error) : NULL;
+  g_autoptr(DbPool) pool =
+      operands != NULL ? open_store(FOR_THE_STORE, DB_FAIL_IF_ABSENT, error) : NULL;
   return pool != NULL && convert(pool, apply, error);
 }

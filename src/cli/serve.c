@@ -5,7 +5,7 @@
 #include "server/server.h"
 
 static Settings *load_settings(GError **error) {
-  return options_load_settings(TRUE, error);
+  return options_load_settings(FOR_SERVING, error);
 }
 
 gboolean command_serve(char **arguments, GError **error) {

@@ -152,7 +152,7 @@ gboolean command_store_copy(char **arguments, GError **error) {
       {0}};
   g_auto(GStrv) urls = options_parse(&usage, options_for_store(), entries, arguments, error);
   const gboolean done =
-      urls != NULL && offline_install_settings(error) && copy(&request, urls, error);
+      urls != NULL && offline_install_settings(FOR_THE_STORE, error) && copy(&request, urls, error);
   g_free(request.from.password_file);
   g_free(request.to.password_file);
   return done;

@@ -85,7 +85,7 @@ gboolean layers_apply(Settings *chosen, const char *config, char **definitions, 
   forget_empty_places(chosen);
   if (!apply_site(chosen, definitions, purpose, error) || !environment_apply_named(chosen, error) ||
       !read_secret(chosen, "store.password", purpose, error) ||
-      (purpose != FOR_THE_STORE && !read_secret(chosen, "admin.token", purpose, error)))
+      (!purpose_is_offline(purpose) && !read_secret(chosen, "admin.token", purpose, error)))
     return FALSE;
   warn_of_unused_password(chosen);
   return TRUE;

@@ -42,7 +42,7 @@ static gboolean apply_listeners(const Site *site, const char *key, GError **erro
 }
 
 static gboolean is_used(const Site *site, const char *setting) {
-  if (site->purpose == FOR_THE_STORE)
+  if (purpose_is_offline(site->purpose))
     return FALSE;
   if (g_str_has_prefix(setting, "upstream."))
     return site->into->upstream_url != NULL;
@@ -84,10 +84,20 @@ static void warn_of_the_rest(const Site *site) {
   }
 }
 
+/* The usual warnings are about writing files, which an inspection does not do. */
+static void try_storage(const Site *site) {
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(GPtrArray) unsaid = text_list_new();
+  if (!site_apply_storage(&(Site){site->into, site->properties, site->purpose, unsaid}, &failure))
+    site_warn(site, NULL, "%s", failure->message);
+}
+
 gboolean hive_site_apply(const Site *site, GError **error) {
   if (!site_apply_store(site, error))
     return FALSE;
-  if (site->purpose == FOR_THE_STORE)
+  if (site->purpose == FOR_INSPECTING)
+    try_storage(site);
+  if (purpose_is_offline(site->purpose))
     return apply_plain_settings(site, error);
   if (!site_apply_security(site, error) || !apply_address(site, error) ||
       !site_apply_storage(site, error) || !apply_listeners(site, "event.listeners", error) ||

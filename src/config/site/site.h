@@ -8,10 +8,16 @@
 typedef enum {
   /* Of the site's keys, only the store's are needed. */
   FOR_THE_STORE,
+  /* The same, but it takes where the files are, if it can. */
+  FOR_INSPECTING,
   FOR_SERVING,
   /* As for serving, but what a server would refuse to do is only a warning. */
   FOR_SHOWING,
 } Purpose;
+
+static inline gboolean purpose_is_offline(Purpose purpose) {
+  return purpose == FOR_THE_STORE || purpose == FOR_INSPECTING;
+}
 
 typedef struct {
   Settings *into;

@@ -173,3 +173,11 @@ def test_check_says_which_files_it_found(start_node, connect, tmp_path):
     assert lost["text"] == f"the metadata file of default.lost is missing: {commit.pointer}"
     assert "of 1 were found" in found["text"] and "of 1 were not looked for" in unseen["text"]
     assert (report["ready"], found["severity"]) == (True, "note")
+
+    site = tmp_path / "hive-site.xml"
+    for root, expected in (node.warehouse_url, "of 1 were found"), ("${unset}", "of 0 were found"):
+        setting = f"<name>hive.metastore.warehouse.dir</name><value>{root}</value>"
+        site.write_text(f"<configuration><property>{setting}</property></configuration>")
+        result = run_icelatch("schema", "check", "--store", url, "--hive-site", site)
+        assert result.returncode == 0 and expected in result.stdout
+    assert "unset" in result.stderr
