@@ -11,7 +11,7 @@ icelatch_SOURCES =
 libicelatch_a_SOURCES =
 
 # In their folders, so that the links between them hold.
-nobase_dist_doc_DATA = README.md thrift/icelatch_admin.thrift \
+nobase_dist_doc_DATA = README.md thrift/access.txt thrift/icelatch_admin.thrift \
 	etc/alerts.yml etc/grafana.json etc/icelatch.conf \
 	etc/kubernetes/icelatch.yaml etc/kubernetes/schema-init.yaml \
 	docs/api.md docs/architecture.md docs/backup.md docs/commands.md docs/configuration.md \

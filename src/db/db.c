@@ -1,8 +1,9 @@
-#include "db/db_private.h"
+#include "db/db.h"
 
 #include "base/counters.h"
 #include "base/error.h"
 #include "config/settings.h"
+#include "db/db_private.h"
 
 Db *db_new(DbPool *pool) {
   Db *self = g_new0(Db, 1);

@@ -14,6 +14,7 @@
 
 #include "db/pool.h"
 #include "db/statement.h"
+#include "db/turn.h"
 #include "db/write_queue.h"
 
 typedef struct Db Db;
@@ -21,15 +22,6 @@ typedef struct Db Db;
 Db *db_new(DbPool *pool);
 void db_free(Db *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
-
-/* What a call's attempts have in common. Times are monotonic. */
-typedef struct {
-  gint64 began;
-  /* Until then, a write waits for leave to wait for rows, rather than go ahead without it. */
-  gint64 patient_until;
-  /* For a read that may be long: any address that stands for reads of its kind. */
-  gconstpointer reading;
-} DbTurn;
 
 /* For an attempt that can be run again. It keeps to the shares of the pool (shares.h). While the
  * share of writes is stuck, it writes without one: then it waits for no row, but fails with

@@ -2,10 +2,13 @@
  * statements. */
 #pragma once
 
-#include "db/db.h"
 #include "db/foresight.h"
 #include "db/pool_private.h"
 #include "db/shares.h"
+#include "db/turn.h"
+#include "db/write_queue.h"
+
+typedef struct Db Db;
 
 struct Db {
   DbPool *pool;

@@ -1,7 +1,8 @@
 /* Sending a Db's statements, in as few round trips as their order allows. */
-#include "db/db_private.h"
+#include "db/db.h"
 
 #include "base/error.h"
+#include "db/db_private.h"
 
 gboolean db_failed_on_duplicate(const Db *self) {
   return self->lost_writes == NULL && self->connection != NULL &&

@@ -77,8 +77,7 @@ static gboolean join_queue(Db *db, const Arrival *arrival, LockRows *queue, GErr
   LockRows *lock = arrival->lock;
   *arrival->standing = lock_standing(&policy, lock, queue);
   arrival->standing->first_to_expire = NULL;
-  if (arrival->standing->blocker != 0)
-    lock_note_blockers(policy.rules, lock, queue);
+  lock_note_blockers(policy.rules, lock, queue);
   stamp(lock, lock->rows[0].id, arrival->standing->blocker == 0);
   lock_rows_append(queue, lock);
   return lock_store_insert(db, lock, 0, lock->count, error);

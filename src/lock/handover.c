@@ -1,6 +1,6 @@
 #include "lock/handover.h"
 
-#include "base/error.h"
+#include "base/log.h"
 #include "lock/expiry.h"
 #include "lock/rivals.h"
 #include "lock/waiters.h"
@@ -18,22 +18,24 @@ static gboolean is_next(Db *db, const LockRows *heir, const LockRows *queue) {
 
 /* The heir is nearly always next. So it is granted first, and the queue is read in the same round
  * trip. Earlier locks only ever leave the queue, so what that shows is still so at the commit. */
-gboolean lock_hand_over(Db *db, gint64 id, gboolean *is_freed, GError **error) {
+static gboolean grant_if_next(Db *db, gint64 holder, const LockRows *heir, GError **error) {
+  if (!db_begin(db, error) || !lock_store_hand_over(db, holder, heir->rows[0].id, error))
+    return FALSE;
+  g_autoptr(LockRows) queue = lock_store_read_queue(db, heir, LONGEST_QUEUE + 1, error);
+  return queue != NULL && is_next(db, heir, queue) && db_commit(db, error);
+}
+
+gboolean lock_hand_over(Db *db, gint64 id) {
   g_autoptr(GStringChunk) texts = g_string_chunk_new(64);
   g_autoptr(LockRows) heir = waiters_copy_heir(id, texts);
   if (heir == NULL)
-    return TRUE;
-  if (!db_begin(db, error) || !lock_store_hand_over(db, id, heir->rows[0].id, error))
     return FALSE;
-  g_autoptr(LockRows) queue = lock_store_read_queue(db, heir, LONGEST_QUEUE + 1, error);
-  if (queue == NULL || !is_next(db, heir, queue)) {
-    db_release(db);
-    return queue != NULL;
-  }
-  /* An unlock is safe to repeat. */
-  if (!db_commit(db, error))
-    return error_recast(error, ERROR_OUTCOME_UNKNOWN, ERROR_RETRY);
-  waiters_wake_granted(heir->rows[0].id);
-  *is_freed = TRUE;
-  return TRUE;
+  g_autoptr(GError) failure = NULL;
+  const gboolean done = grant_if_next(db, id, heir, &failure);
+  db_release(db);
+  if (done)
+    waiters_wake_granted(heir->rows[0].id);
+  else if (failure != NULL)
+    log_debug("lock %" G_GINT64_FORMAT " was not handed on: %s", id, failure->message);
+  return done;
 }

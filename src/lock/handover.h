@@ -4,7 +4,6 @@
 
 #include "db/db.h"
 
-/* `is_freed` stays FALSE, and nothing is written, unless a request on this node waits for that lock
- * alone. */
-gboolean lock_hand_over(Db *db, gint64 id, gboolean *is_freed,
-                        GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* FALSE unless a request on this node waited for that lock alone, and has surely got it. Then the
+ * lock is still to be freed in the plain way, so an unlock never fails because of its heir. */
+gboolean lock_hand_over(Db *db, gint64 id) G_GNUC_WARN_UNUSED_RESULT;

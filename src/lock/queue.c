@@ -267,9 +267,8 @@ gboolean lock_heartbeat(Db *db, gint64 id, gint64 transaction, GError **error) {
 
 /* An unknown lock is no error: PyIceberg would report a good commit as failed. */
 gboolean lock_release(Db *db, gint64 id, GError **error) {
-  gboolean found = FALSE;
-  if (!lock_hand_over(db, id, &found, error) ||
-      (!found && !lock_store_delete(db, id, &found, error)))
+  gboolean found = lock_hand_over(db, id);
+  if (!found && !lock_store_delete(db, id, &found, error))
     return FALSE;
   if (found) {
     waiters_wake(id);

@@ -241,6 +241,6 @@ HmsLockList *lock_force(Db *db, const HmsForceUnlockRequest *request, const Call
   if (removed->len + aborted->len == 0)
     return fail_null(
         error, ERROR_NO_SUCH_LOCK,
-        "No lock was removed: its owner has just used or released it. Look again with `icelatch locks`");
+        "No lock was removed: none is held there, or its owner has just used it. Look again with `icelatch locks`");
   return list_of(removed, aborted);
 }

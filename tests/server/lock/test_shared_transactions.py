@@ -8,7 +8,7 @@ from metastore import ttypes
 from metastore.ttypes import LockState, LockType
 from support.client import PATIENCE, in_background, lock_on
 from support.process import wait_until
-from support.rows import lock_rows, stock_lock, values
+from support.rows import Transaction, lock_rows, stock_lock, values
 
 GRANT = "UPDATE HIVE_LOCKS SET HL_LOCK_STATE = 'a'"
 COUNTING = "UPDATE NEXT_LOCK_ID"
@@ -74,12 +74,14 @@ def test_rivals_in_one_transaction_keep_the_order_of_their_ids(
 
 def test_a_bad_request_fails_alone(node, connect, proxy, server_store, db):
     """The database refuses it, so that it fails inside the shared transaction."""
-    rule = f"CONSTRAINT not_{db} CHECK (HL_DB <> '{db}' OR HL_TABLE <> 'bad')"
+    rule = f"CONSTRAINT not_{db} CHECK (HL_DB <> '{db}' OR HL_USER <> 'bad')"
     server_store.sql(f"ALTER TABLE HIVE_LOCKS ADD {rule}")
-    requests = [lock_on(db, name) for name in ("a", "bad", "b", "c")]
-    replies = arrive_behind_another(node, connect, proxy, db, requests)
-    assert replies.pop(1).exception(PATIENCE) is not None
-    assert [reply.result(PATIENCE).state for reply in replies] == [LockState.ACQUIRED] * 3
+    requests = [lock_on(db, "a", user="bad"), *(lock_on(db, name) for name in "abc")]
+    bad, *others = arrive_behind_another(node, connect, proxy, db, requests)
+    assert bad.exception(PATIENCE) is not None
+    for reply in others:
+        fields = "HL_LOCK_STATE, HL_BLOCKEDBY_EXT_ID"
+        assert lock_rows(server_store, reply.result(PATIENCE).lockid, fields) == [("a", None)]
     server_store.sql(f"ALTER TABLE HIVE_LOCKS DROP CONSTRAINT not_{db}")
 
 
@@ -182,3 +184,17 @@ def test_an_heir_that_is_removed_meanwhile_is_not_told_that_it_holds(
     unlock.result(PATIENCE)
     assert reply.result(PATIENCE).state != LockState.ACQUIRED
     assert client.lock_ids(db) == []
+
+
+def test_an_unlock_succeeds_though_its_heirs_row_is_held(
+    server_store, start_node, connect, db, iceberg
+):
+    node = start_node(server_store.url, {"lock.hold": "2m", "store.timeout": "2s"})
+    client = connect(node)
+    holder = client.acquire(lock_on(db))
+    heir, _ = waiting_for(client, connect(node), lock_on(db), db)
+    with Transaction(server_store) as other:
+        other.sql(f"UPDATE HIVE_LOCKS SET HL_HOST = 'other' WHERE HL_LOCK_EXT_ID = {heir}")
+        client.release(holder)
+        assert lock_rows(server_store, holder) == []
+    assert client.poll(heir) == LockState.ACQUIRED

@@ -135,8 +135,8 @@ def complete(line, folder):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("", "serve config schema status audit policy locks unlock table"),
-        ("s", "serve schema status"),
+        ("", "serve config schema store status audit policy locks unlock table"),
+        ("s", "serve schema status store"),
         ("table ", "list show check health history repoint rewind undrop protect unprotect"),
         ("config ", "show"),
         ("config show --ch", "--changed"),
