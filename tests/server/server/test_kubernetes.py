@@ -87,7 +87,9 @@ def test_the_pods_pass_their_probes_and_share_a_catalog(postgres, cleanup, tmp_p
 
     def start_replica():
         process, ports = start("Deployment")
-        wait_until(lambda: process.poll() is not None or port_is_open(ports["thrift"]), "a pod")
+        wait_until(
+            lambda: process.poll() is not None or all(map(port_is_open, ports.values())), "a pod"
+        )
         for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
             request = container_of("Deployment")[probe]["httpGet"]
             assert fetch_from(ports[request["port"]], request["path"]).status == 200
