@@ -92,15 +92,20 @@ static void audit_alter(Unit *unit, const Name *name, const HmsTable *before, co
     unit_audit_event(unit, is_commit ? "commit" : "alter table", name, null_if_empty(detail), NULL);
 }
 
+static void audit_whole_table(Unit *unit, const HmsTable *table, gboolean is_created) {
+  g_autoptr(Name) name = name_of_table(table);
+  unit_audit_event(unit, is_created ? "create table" : "drop table", name,
+                   text_or(table_parameter(table, POINTER_KEY), location_of(table)),
+                   is_created ? table->owner : NULL);
+}
+
 void audit_table(Unit *unit, const HmsTable *before, const HmsTable *after) {
-  const HmsTable *newest = after != NULL ? after : before;
-  g_autoptr(Name) name = name_of_table(newest);
+  g_assert(before != NULL || after != NULL);
   if (before == NULL || after == NULL) {
-    unit_audit_event(unit, before == NULL ? "create table" : "drop table", name,
-                     text_or(table_parameter(newest, POINTER_KEY), location_of(newest)),
-                     before == NULL ? after->owner : NULL);
+    audit_whole_table(unit, after != NULL ? after : before, after != NULL);
     return;
   }
+  g_autoptr(Name) name = name_of_table(after);
   g_autoptr(Name) old_name = name_of_table(before);
   if (!name_equal(old_name, name))
     audit_rename(unit, "rename table", old_name, name);
