@@ -4,6 +4,6 @@
 
 #include "db/db.h"
 
-/* FALSE unless a request on this node waited for that lock alone, and has surely got it. Then the
- * lock is still to be freed in the plain way, so an unlock never fails because of its heir. */
+/* TRUE if a request on this node waited for that lock alone, and has surely got it. Otherwise the
+ * caller frees the lock in the plain way, so an unlock never fails because of its heir. */
 gboolean lock_hand_over(Db *db, gint64 id) G_GNUC_WARN_UNUSED_RESULT;
