@@ -10,6 +10,8 @@ static void check_column(const char *name, const char *type, const char *comment
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   g_autofree char *text = fuzz_text(bytes, size);
+  if (text == NULL)
+    return 0;
   g_autoptr(GError) error = NULL;
   const gboolean is_read = avro_columns_visit(text, check_column, NULL, &error);
   assert_outcome(is_read, error);
