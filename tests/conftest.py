@@ -4,6 +4,7 @@ With ICELATCH_TEST_ONE_STORE, a test for several stores runs on one. With ICELAT
 0 or 1, only that half of the server tests runs.
 """
 
+import gc
 import os
 import zlib
 from collections import defaultdict
@@ -44,3 +45,9 @@ def pytest_collection_modifyitems(config, items):
         chosen = {item for item in chosen if is_in_half(item, int(half))}
     config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
     items[:] = [item for item in items if item in chosen]
+
+
+def pytest_collection_finish():
+    # The mocks run in this process. A collection that walks every test's objects stops them for
+    # over 100 ms, which a node with a short timeout takes for a lost reply.
+    gc.freeze()
