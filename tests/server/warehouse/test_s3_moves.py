@@ -60,6 +60,23 @@ def test_a_copy_whose_reply_was_cut_is_finished(s3, start_lake, step):
     }
 
 
+def test_an_upload_whose_id_was_lost_is_begun_again_and_holds_no_part(s3, start_lake):
+    client = start_lake(s3.settings | IN_PARTS)
+    table = table_in(client, "s3://lake/db")
+    s3.objects["lake/db/t/large"] = Stored(25)
+
+    def lose_first_id(request):
+        if s3.uploads or "uploads" not in request.query:
+            return False
+        request.reply(*s3.act(request), cut_at=10)
+        return True
+
+    s3.interfere = lose_first_id
+    rename(client, table)
+    assert s3.files("lake/db") == {"u/large": Stored(25)}
+    assert [parts for _, parts in s3.uploads.values()] == [{}]
+
+
 @pytest.mark.parametrize("size", [3, 25], ids=["at once", "in parts"])
 def test_a_copy_keeps_what_the_original_had(s3, start_lake, size):
     client = start_lake(s3.settings | IN_PARTS | {"s3.kms-key": "of the settings"})
