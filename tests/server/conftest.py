@@ -17,7 +17,7 @@ from support.kdc import Kdc
 from support.postgres import NO_DISK_WAITS, Postgres
 from support.proxy import DatabaseProxy
 from support.secure_client import SecureClient, Ticket
-from support.stores import MariaDb, new_sqlite_store
+from support.stores import MariaDb, new_sqlite_store, takes_batches
 from support.upstream import MockUpstream
 
 # Too long to run out by themselves: tests age rows by SQL instead.
@@ -104,8 +104,7 @@ def server_store(request, database):
 @pytest.fixture(scope="session")
 def batching_store(server_store):
     """The same, on a server that takes several statements in one round trip."""
-    has_blocks = "SELECT 1 WHERE VERSION() LIKE '10.%MariaDB%'"
-    if server_store.kind == "mysql" and not server_store.sql(has_blocks):
+    if not takes_batches(server_store):
         pytest.skip("only MariaDB 10 is sent blocks")
     return server_store
 

@@ -35,6 +35,11 @@ def new_server_folder():
     return Path(tempfile.mkdtemp(prefix="icelatch-db-", dir=os.environ.get("ICELATCH_TEST_DATA")))
 
 
+def takes_batches(store):
+    has_blocks = "SELECT 1 WHERE VERSION() LIKE '10.%MariaDB%'"
+    return store.kind == "postgres" or bool(store.sql(has_blocks))
+
+
 class MariaDb:
     """A private server on loopback. ICELATCH_TEST_MYSQLD names MySQL's mysqld to use instead."""
 
@@ -69,6 +74,8 @@ class MariaDb:
         command += ["--bind-address=127.0.0.1", f"--port={self.port}", "--skip-name-resolve"]
         command += [f"--socket={self.folder}/socket", "--max-connections=500", *self.options]
         command += ["--mysqlx=OFF", "--skip-log-bin"] if self.mysqld else []
+        # It picks a plugin at random for an unknown user, and if that is off, says only so.
+        command += ["--loose-mysql-native-password=ON"] if self.mysqld else []
         # MySQL 8.4 has no --skip-ssl, but offers no TLS if it may use no version of it.
         command += ["--tls-version="] if self.mysqld and "--loose-skip-ssl" in self.options else []
         with open(self.folder / "log", "ab") as log:
@@ -233,11 +240,14 @@ def drop_names_from_statistics(store):
             store.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
 
 
+def definitions_of(store):
+    """Each table of a MysqlStore, with the statement that would create it."""
+    return [store.sql(f"SHOW CREATE TABLE {name}")[0] for (name,) in store.sql("SHOW TABLES")]
+
+
 def as_hive_leaves_it(store):
     """Turn a new MysqlStore into latin1, with none of icelatch's tables."""
-    definitions = [
-        store.sql(f"SHOW CREATE TABLE {name}")[0] for (name,) in store.sql("SHOW TABLES")
-    ]
+    definitions = definitions_of(store)
     statements = []
     with store.server.connect(store.name) as connection, connection.cursor() as cursor:
         cursor.execute("SET foreign_key_checks = 0")
@@ -266,13 +276,14 @@ def ignoring_case(store):
         return store
     with store.server.connect(store.name) as connection, connection.cursor() as cursor:
         cursor.execute("SET foreign_key_checks = 0, sql_mode = 'ANSI_QUOTES,NO_AUTO_VALUE_ON_ZERO'")
-        for (table,) in store.sql("SHOW TABLES"):
-            definition = store.sql(f"SHOW CREATE TABLE {table}")[0][1]
-            cursor.execute(f"CREATE TEMPORARY TABLE kept SELECT * FROM {table}")
+        definitions = definitions_of(store)
+        # All go first, since MySQL lets no foreign key join two collations.
+        for table, _ in definitions:
+            cursor.execute(f"CREATE TEMPORARY TABLE kept_{table} SELECT * FROM {table}")
             cursor.execute(f"DROP TABLE {table}")
+        for table, definition in definitions:
             definition = definition.replace("utf8mb4_bin", "utf8mb4_general_ci")
             definition = re.sub("latin1_(bin|general_ci)", "latin1_swedish_ci", definition)
             cursor.execute(definition)
-            cursor.execute(f"INSERT INTO {table} SELECT * FROM kept")
-            cursor.execute("DROP TEMPORARY TABLE kept")
+            cursor.execute(f"INSERT INTO {table} SELECT * FROM kept_{table}")
     return store

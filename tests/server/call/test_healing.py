@@ -4,6 +4,7 @@ import contextlib
 import resource
 import signal
 
+import pymysql
 import pytest
 
 from metastore.ttypes import LockType, MetaException
@@ -19,7 +20,7 @@ from support.client import (
 from support.icelatch import run_icelatch
 from support.process import wait_until
 from support.rows import Transaction, table_ids
-from support.stores import USER, new_sqlite_store
+from support.stores import PASSWORD, USER, new_sqlite_store
 from support.wire import RawConnection, call, frame
 
 
@@ -64,13 +65,25 @@ def test_a_read_only_database(server_store, proxy, start_node, connect, new_db):
     assert client.altered(commit_of(table, 1)) == commit_of(table, 1)
 
 
+@contextlib.contextmanager
+def no_connection_left(database):
+    """Gives the words of the server's refusal."""
+    if database.kind == "postgres":
+        limit = f"ALTER USER {USER} CONNECTION LIMIT"
+        with meanwhile(database, f"{limit} 0", f"{limit} -1"):
+            yield "too many connections"
+        return
+    # MySQL has no limit below one, so that one is taken.
+    limit = f"ALTER USER {USER}@'127.0.0.1' WITH MAX_USER_CONNECTIONS"
+    with (
+        meanwhile(database, f"{limit} 1", f"{limit} 0"),
+        pymysql.connect(host="127.0.0.1", port=database.port, user=USER, password=PASSWORD),
+    ):
+        yield "max_user_connections"
+
+
 def test_a_database_that_is_out_of_connections(database, client, proxy, iceberg):
-    limit, none, unlimited, words = {
-        "mysql": ("@'127.0.0.1' WITH MAX_USER_CONNECTIONS", -1, 0, "max_user_connections"),
-        "postgres": (" CONNECTION LIMIT", 0, -1, "too many connections"),
-    }[database.kind]
-    change = f"ALTER USER {USER}{limit}"
-    with meanwhile(database, f"{change} {none}", f"{change} {unlimited}"):
+    with no_connection_left(database) as words:
         proxy.cut_all()
         assert words in refusal(MetaException, client.reread, iceberg)
     assert client.altered(commit_of(iceberg, 1)) == commit_of(iceberg, 1)

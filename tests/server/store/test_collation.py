@@ -503,12 +503,15 @@ def test_lookups_by_name_still_use_their_indexes(cleanup, start_node, connect, l
     for number in range(200):
         stored = client.created(changed(iceberg_table("default", f"t{number}"), partitionKeys=keys))
     client.add_partitions([partition(stored, str(number)) for number in range(200)])
-    store.sql("ANALYZE TABLE TBLS, PARTITIONS, TABLE_PARAMS")
+    store.sql("ANALYZE TABLE TBLS, PARTITIONS, TABLE_PARAMS, ICELATCH_HISTORY")
 
     def rows_read():
         counters = store.sql("SHOW GLOBAL STATUS LIKE 'Handler_read%next'")
         return sum(int(count) for _, count in counters)
 
+    # MySQL counts the rows of its list of counters too.
+    first = rows_read()
+    own_rows = rows_read() - first
     for call, *arguments in [
         (client.get_table, "default", "t7"),
         (client.get_table_objects_by_name, "default", ["t7", "t8"]),
@@ -518,4 +521,4 @@ def test_lookups_by_name_still_use_their_indexes(cleanup, start_node, connect, l
     ]:
         before = rows_read()
         call(*arguments)
-        assert rows_read() - before < 150, call
+        assert rows_read() - before - own_rows < 150, call

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from support.client import changed, commit_of, lock_on, pointer_of, send_alter
+from support.stores import takes_batches
 
 
 @pytest.fixture
@@ -50,8 +51,10 @@ def test_a_locked_commit_takes_fifteen_statements_and_the_audit_no_round_trip(
     without_audit = costs(proxy, functools.partial(commit, connect(unaudited)))
     for _, statements in without_audit:
         assert 4 <= len(statements) <= most, "\n".join(each[:120] for each in statements)
+    # With no batch to join, the entry has to go by itself.
+    for_audit = 0 if takes_batches(server_store) else 1
     for round_trips, statements in costs(proxy, lambda run: commit(client, 10 + run)):
-        assert round_trips <= min(count for count, _ in without_audit)
+        assert round_trips <= min(count for count, _ in without_audit) + for_audit
         assert sum("ICELATCH_AUDIT" in each for each in statements) == 1
 
 
