@@ -91,7 +91,7 @@ def order_map_keys(source: str) -> str:
         r"( +)(\w+) \*\* keys;\n(.*?write_\w+_begin \(protocol, (\w+),.*?xfer \+= ret;\n)"
         r"\s*if \(([^\n]*)\)\n\s*g_hash_table_foreach.*?g_list_free \(key_list\);",
         r"\1g_autofree \2 ** keys = NULL;\n\3"
-        r"\1keys = wire_map_keys (\5, \4 == T_STRING, &key_count);",
+        r"\1keys = wire_map_keys (\5, \4, &key_count);",
         source,
         flags=re.DOTALL,
     )

@@ -35,4 +35,5 @@ gint32 wire_protocol_begin_struct(ThriftProtocol *protocol, gsize cost,
                                   GError **error) G_GNUC_WARN_UNUSED_RESULT;
 gint32 wire_protocol_skip(ThriftProtocol *protocol, ThriftType type,
                           GError **error) G_GNUC_WARN_UNUSED_RESULT;
-gpointer wire_map_keys(GHashTable *map, gboolean are_strings, int *count);
+/* In order. A map whose keys are lists must go from lists of strings to strings. */
+gpointer wire_map_keys(GHashTable *map, ThriftType key_type, int *count);

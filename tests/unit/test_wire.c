@@ -93,6 +93,28 @@ static void test_maps_have_one_encoding(void) {
   g_assert_cmpmem(one->str, one->len, other->str, other->len);
 }
 
+/* Some keys are empty, some begin alike, and some are equal. */
+static void add_skewed_location(const HmsTable *table, int number) {
+  GPtrArray *values = text_list_new();
+  for (int index = 0; index < number % 3; index++)
+    g_ptr_array_add(values, g_strdup_printf("%d", index * (number % 7)));
+  g_hash_table_insert(table->sd->skewedInfo->skewedColValueLocationMaps, values,
+                      g_strdup_printf("%d", number));
+}
+
+static void test_maps_of_lists_have_one_encoding(void) {
+  enum { KEYS = 100 };
+  g_autoptr(HmsTable) forwards = sample_table();
+  g_autoptr(HmsTable) backwards = sample_table();
+  for (int index = 0; index < KEYS; index++) {
+    add_skewed_location(forwards, index);
+    add_skewed_location(backwards, KEYS - 1 - index);
+  }
+  g_autoptr(GString) one = call_with(forwards);
+  g_autoptr(GString) other = call_with(backwards);
+  g_assert_cmpmem(one->str, one->len, other->str, other->len);
+}
+
 static void note_freed(gpointer freed) {
   *(gboolean *)freed = TRUE;
 }
@@ -116,6 +138,7 @@ int main(int count, char **arguments) {
   g_test_add_func("/wire/round-trip", test_round_trip);
   g_test_add_func("/wire/damaged-bytes", test_damaged_bytes);
   g_test_add_func("/wire/maps", test_maps_have_one_encoding);
+  g_test_add_func("/wire/maps-of-lists", test_maps_of_lists_have_one_encoding);
   g_test_add_func("/wire/finalizers", test_finalizers_chain_up);
   g_test_add_func("/wire/missing-field", test_missing_field_is_named);
   return g_test_run();

@@ -259,3 +259,12 @@ def test_a_create_keeps_the_file_of_a_table_that_left_its_database(client, db, n
     client.drop_database(db, False, False)
     refusal(MetaException, client.create_table, iceberg_table(db))
     refusal(ttypes.InvalidObjectException, client.create_table, iceberg_table(db, version=9))
+
+
+def test_a_resent_create_is_known_with_many_skewed_locations(client, store, db):
+    values = [str(number) for number in range(8)]
+    places = {(value,): f"gs://bucket/skewed/{value}" for value in values}
+    request = iceberg_table(db)
+    request.sd.skewedInfo = ttypes.SkewedInfo(["id"], [[value] for value in values], places)
+    created = client.created(request), history(store, db)
+    assert (client.created(request), history(store, db)) == created
