@@ -74,8 +74,6 @@ class MariaDb:
         command += ["--bind-address=127.0.0.1", f"--port={self.port}", "--skip-name-resolve"]
         command += [f"--socket={self.folder}/socket", "--max-connections=500", *self.options]
         command += ["--mysqlx=OFF", "--skip-log-bin"] if self.mysqld else []
-        # It picks a plugin at random for an unknown user, and if that is off, says only so.
-        command += ["--loose-mysql-native-password=ON"] if self.mysqld else []
         # MySQL 8.4 has no --skip-ssl, but offers no TLS if it may use no version of it.
         command += ["--tls-version="] if self.mysqld and "--loose-skip-ssl" in self.options else []
         with open(self.folder / "log", "ab") as log:

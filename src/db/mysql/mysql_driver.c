@@ -156,8 +156,7 @@ static gboolean sign_in(Connection *self, const MysqlUrl *parts, const DbAddress
           self->handle, parts->host, text_or(parts->user, settings()->store_user), password,
           parts->database, parts->port, text_map_get(parts->options, "socket"),
           CLIENT_FOUND_ROWS | CLIENT_MULTI_RESULTS | CLIENT_PS_MULTI_RESULTS) == NULL)
-    return fail(error, ERROR_STORE, "MySQL: %s (error %u)", mysql_error(self->handle),
-                mysql_errno(self->handle));
+    return mysql_failure_report_sign_in(last_failure(self), error);
   return configure(self, error);
 }
 

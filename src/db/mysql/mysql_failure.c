@@ -60,6 +60,14 @@ gboolean mysql_failure_report(MysqlFailure failure, DbConnection *connection, GE
               failure.code);
 }
 
+/* MySQL tries an unknown user with a plugin picked at random, which in 8.4 may be turned off. */
+gboolean mysql_failure_report_sign_in(MysqlFailure failure, GError **error) {
+  const char *meaning = failure.code == ER_PLUGIN_IS_NOT_LOADED
+                            ? ". Access denied: the user is unknown, or signs in by that plugin"
+                            : "";
+  return fail(error, ERROR_STORE, "MySQL: %s (error %u)%s", failure.message, failure.code, meaning);
+}
+
 gboolean mysql_failure_proves_rollback(MysqlFailure failure) {
   return failure.code == ER_LOCK_DEADLOCK || failure.code == ER_OPTION_PREVENTS_STATEMENT ||
          failure.code == READ_ONLY_MODE;

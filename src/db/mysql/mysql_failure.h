@@ -13,5 +13,8 @@ typedef struct {
 /* Notes it in the connection, sets the error and returns FALSE. */
 gboolean mysql_failure_report(MysqlFailure failure, DbConnection *connection, GError **error);
 
+/* For a connection that was not made. Sets the error and returns FALSE. */
+gboolean mysql_failure_report_sign_in(MysqlFailure failure, GError **error);
+
 /* For an answer to COMMIT: whether it is certain that nothing was committed. */
 gboolean mysql_failure_proves_rollback(MysqlFailure failure);

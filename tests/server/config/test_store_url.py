@@ -30,3 +30,9 @@ def test_a_password_is_decoded_only_if_all_its_escapes_are_whole(
         result = check(user, written)
         assert result.returncode == 0, result.stderr
     assert database.DENIED in check(f"{db_name}@corp", f"{written}x").stderr
+
+
+def test_an_unknown_user_is_denied_whichever_plugin_the_server_tries(database, server_store):
+    for number in range(20):
+        url = server_store.url_as(f"nobody{number}", "secret")
+        assert database.DENIED in run_icelatch("schema", "check", "--store", url).stderr
