@@ -36,8 +36,8 @@ WORK = [
     APART,
     CONTENDED,
     Work("1,000 tables in one call", "tables"),
-    Work("2,000 partitions", "partitions", table="partitioned"),
-    Work("The same, added in ten calls", "partitions", table="grown"),
+    Work("Read 2,000 partitions", "partitions", table="partitioned"),
+    Work("Read 2,000 that were added in ten calls", "partitions", table="grown"),
 ]
 RESULT_HEADINGS = ["median / p99, ms", "SQL"]
 HEADINGS = [

@@ -18,6 +18,7 @@ from health import health
 from moves import moves
 from ownership import ownership
 from policy import policy
+from processor import processor
 from replies import replies
 from rest import rest
 from scale import scale
@@ -27,7 +28,7 @@ from support.stores import MariaDb, as_hive_leaves_it, new_sqlite_store
 from support.tools import HIVE_LAYOUTS
 
 PARTS = ["2.3.10", "4.0.1", "distance", "scale", "crowds", "ownership", "bystanders", "sqlite"]
-PARTS += ["replies", "growth", "moves", "postgres", "rest", "health", "policy", "copy"]
+PARTS += ["replies", "growth", "moves", "postgres", "rest", "health", "policy", "copy", "processor"]
 
 
 def new_catalog(database: MariaDb, layout: str, warehouse: Path) -> Any:
@@ -68,6 +69,8 @@ def run_part(database: MariaDb, part: str, seconds: float) -> None:
         elif part == "distance":
             store = new_catalog(database, "2.3", Path(folder))
             compare_at_a_distance(store, Path(folder), "2.3.10", seconds)
+        elif part == "processor":
+            processor(new_catalog(database, "2.3", Path(folder)), Path(folder), seconds)
         elif part == "copy":
             copies(database, Path(folder))
         elif part == "growth":

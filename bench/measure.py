@@ -84,9 +84,13 @@ def middle(results: list[Result]) -> Result:
     return replace(chosen, errors=sum(result.errors for result in results))
 
 
-def processor_ticks(process_id: int) -> int:
+def user_and_kernel_ticks(process_id: int) -> tuple[int, int]:
     fields = Path(f"/proc/{process_id}/stat").read_text().rsplit(")", 1)[1].split()
-    return int(fields[11]) + int(fields[12])
+    return int(fields[11]), int(fields[12])
+
+
+def processor_ticks(process_id: int) -> int:
+    return sum(user_and_kernel_ticks(process_id))
 
 
 def processor_milliseconds(process_id: int) -> float:
